@@ -1,0 +1,48 @@
+"""A card is the number 13 * suit + rank - 1, and is written as in AC, TD or KS."""
+
+import re
+import unicodedata
+
+RANKS = "A23456789TJQK"
+SUITS = "CDHS"
+NO_CARD = 52
+
+# Sets of cards, one bit a card.
+ALL_CARDS = (1 << 52) - 1
+ACES = sum(1 << 13 * suit for suit in range(4))
+KINGS = ACES << 12
+CLUBS = (1 << 13) - 1
+
+CARD_PATTERN = r"(?:10|[A2-9TJQK])[CDHS]"
+
+_RANK_WORDS = "ACE TWO THREE FOUR FIVE SIX SEVEN EIGHT NINE TEN JACK QUEEN KING".split(" ", 12)
+_SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤❤", "CDHSCDHSH", "\ufe0e\ufe0f\ufeff\u200b")
+_SPELLED_OUT = re.compile(
+    rf"\b({'|'.join(_RANK_WORDS)}|10|[{RANKS}]) (?:OF )?(CLUBS?|DIAMONDS?|HEARTS?|SPADES?|[CDHS])\b"
+)
+
+
+def card_text(card: int) -> str:
+    suit, rank = divmod(int(card), 13)
+    return RANKS[rank] + SUITS[suit]
+
+
+def card_number(word: str) -> int:
+    """The card for a word that matches CARD_PATTERN."""
+    return 13 * SUITS.index(word[-1]) + RANKS.index(word[:-1].replace("10", "T"))
+
+
+def words_of(text: str) -> list[str]:
+    """Split typed text into upper-case words, with every card in it written as rank and suit."""
+
+    def shorten(match: re.Match[str]) -> str:
+        rank, suit = match.groups()
+        return (RANKS[_RANK_WORDS.index(rank)] if rank in _RANK_WORDS else rank) + suit[0]
+
+    text = unicodedata.normalize("NFKC", text).translate(_SYMBOLS).upper()
+    text = re.sub(r"""[\s,;:|"'`\u2018\u2019\u201c\u201d\[\]()]+""", " ", text)
+    return _SPELLED_OUT.sub(shorten, text).split()
+
+
+def cards_among(words: list[str]) -> list[int]:
+    return [card_number(word) for word in words if re.fullmatch(CARD_PATTERN, word)]

@@ -1,0 +1,45 @@
+"""The package's errors, and the checks of arguments that raise them."""
+
+import operator
+import reprlib
+from collections.abc import Collection
+from importlib.util import find_spec
+from typing import Any
+
+
+class IllegalMoveError(ValueError):
+    """A move that the rules forbid. The message names the rule."""
+
+
+class MissingExtraError(ImportError):
+    """A feature whose optional dependencies are not installed."""
+
+
+def require(extra: str, purpose: str, *modules: str) -> None:
+    """Raise one line that says what to install, unless all the modules are there."""
+    for module in modules:
+        if find_spec(module) is None:
+            raise MissingExtraError(
+                f"{purpose} needs {module}: install the extra solitaire-env[{extra}]"
+                f" (in a checkout, pip install '.[{extra}]')"
+            )
+
+
+def check_choice(name: str, value: Any, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        listed = ", ".join(map(repr, choices))
+        raise ValueError(f"{name} must be one of {listed}, not {reprlib.repr(value)}")
+    return value
+
+
+def check_integer(name: str, value: Any, low: int, high: int) -> int:
+    """Return a Python or numpy integer as an int. Floats and bools are refused."""
+    try:
+        number = operator.index(value)
+    except TypeError:
+        number = None
+    if number is None or isinstance(value, bool):
+        raise TypeError(f"{name} must be an integer, not {reprlib.repr(value)}")
+    if not low <= number <= high:
+        raise ValueError(f"{name} must be from {low:,} to {high:,}, not {reprlib.repr(number)}")
+    return number

@@ -1,0 +1,1 @@
+"""One folder a game, each with the same file names."""

@@ -1,0 +1,71 @@
+"""Pyramid's observations, with the slot that a play would go to."""
+
+import numpy as np
+
+from solitaire_env.bits import count, has
+from solitaire_env.compiling import Array, Record, compiled
+from solitaire_env.encoding import Block, Encoding, Field
+from solitaire_env.games.play_or_discard.rules import LEAVE, PLAY, chosen_slot
+from solitaire_env.games.pyramid import features
+from solitaire_env.games.pyramid import observe as pyramid
+from solitaire_env.games.pyramid.position import LANE, LANES, NO_SLOT, SLOTS
+
+_WIDTH = features.ACTION.size
+_SLOT_BITS = Field("one bit for each slot: the one that a play goes to", SLOTS)
+_FEATURES = Block(
+    **features.POSITION.fields,
+    slot=_SLOT_BITS,
+    others=Field(
+        "the action blocks of up to 3 other open slots, those with the fewest outs first",
+        3 * _WIDTH,
+        max(features.ACTION.high),
+    ),
+)
+_ONEHOT = Block(**pyramid.ONEHOT.position.fields, slot=_SLOT_BITS)
+_CARDS = Block(
+    **pyramid.CARDS.position.fields,
+    slot=Field("the slot that a play goes to; 21 once the game is over", high=NO_SLOT),
+)
+_FEATURE, _BIT, _NUMBER = _FEATURES.at, _ONEHOT.at, _CARDS.at
+
+
+@compiled
+def observe_features(position: Record, out: Array) -> None:
+    features.describe_discard(position, out[LEAVE * _WIDTH :])
+    rest, slot = out[2 * _WIDTH :], chosen_slot(position)
+    features.describe_position(position, rest)
+    if slot == NO_SLOT:
+        return
+    features.describe_slot(position, LANE[slot], out[PLAY * _WIDTH :])
+    rest[_FEATURE.slot + slot] = 1
+    described = 1 << LANE[slot]
+    for i in range(3):
+        poorest, fewest = -1, 53
+        for lane in range(LANES):
+            outs = count(position.takes[lane] & position.unseen)
+            if position.takes[lane] and not has(described, lane) and outs < fewest:
+                poorest, fewest = lane, outs
+        if poorest >= 0:
+            described |= 1 << poorest
+            features.describe_slot(position, poorest, rest[_FEATURE.others + i * _WIDTH :])
+
+
+@compiled
+def observe_onehot(position: Record, out: Array) -> None:
+    pyramid.observe_onehot(position, out)
+    slot = chosen_slot(position)
+    if slot != NO_SLOT:
+        out[_BIT.slot + slot] = 1
+
+
+@compiled
+def observe_cards(position: Record, out: Array) -> None:
+    pyramid.observe_cards(position, out)
+    out[_NUMBER.slot] = chosen_slot(position)
+
+
+ENCODINGS = {
+    "features": Encoding(observe_features, np.float32, _FEATURES, features.ACTION, 2),
+    "onehot": Encoding(observe_onehot, np.uint8, _ONEHOT),
+    "cards": Encoding(observe_cards, np.uint8, _CARDS),
+}

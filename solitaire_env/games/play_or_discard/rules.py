@@ -1,0 +1,63 @@
+"""Pyramid Builder cut down to its central decision, as docs/play-or-discard.md states it."""
+
+from solitaire_env.bits import count, lowest
+from solitaire_env.compiling import Array, Record, compiled, kernel
+from solitaire_env.games.pyramid import rules as pyramid
+from solitaire_env.games.pyramid.position import BESIDE, DISCARD, LANE, NO_SLOT
+
+LEAVE, PLAY = 0, 1
+BOTH = 0b11
+
+won, score = pyramid.won, pyramid.score
+
+
+@compiled
+def chosen_slot(position: Record) -> int:
+    """The slot that the card on offer would go to, or NO_SLOT if it fits none."""
+    card = pyramid.from_top(position, 0)
+    best, best_merit = NO_SLOT, -1000
+    slots = position.legal & ~(1 << DISCARD)
+    while slots:
+        slot = lowest(slots)
+        slots &= slots - 1
+        merit = -2 * count(position.takes[LANE[slot]] & position.unseen)
+        for side in range(2):
+            opened = pyramid.fits(position, card, position.cards[BESIDE[side, slot]])
+            if opened:
+                merit += count(opened & position.unseen) - 8
+        if merit > best_merit:
+            best, best_merit = slot, merit
+    return best
+
+
+@kernel
+def slot_of(position: Record) -> int:
+    """`chosen_slot`, for Python code."""
+    return chosen_slot(position)
+
+
+@compiled
+def _play_forced(position: Record) -> float:
+    """Discard cards that fit nowhere, and play those that cannot be discarded."""
+    progress = 0.0
+    while position.legal == 1 << DISCARD or 0 < position.legal < 1 << DISCARD:
+        action = DISCARD if position.legal == 1 << DISCARD else chosen_slot(position)
+        progress += pyramid.play(position, action)
+    return progress
+
+
+@compiled
+def start(position: Record, deck: Array, aces: int) -> None:
+    pyramid.start(position, deck, aces)
+    _play_forced(position)
+
+
+@compiled
+def legal(position: Record) -> int:
+    return BOTH if position.legal else 0
+
+
+@compiled
+def play(position: Record, action: int) -> float:
+    progress = pyramid.play(position, chosen_slot(position) if action == PLAY else DISCARD)
+    return progress + _play_forced(position)

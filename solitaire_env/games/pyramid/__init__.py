@@ -1,0 +1,20 @@
+"""Pyramid Builder."""
+
+from solitaire_env.game import Game
+from solitaire_env.games.pyramid import features, layout, notation, observe, pruning, rules
+from solitaire_env.games.pyramid.position import POSITION, SLOTS, STOCK
+from solitaire_env.games.pyramid.sets import ACE_RULES
+
+GAME = Game(
+    name="pyramid",
+    title="Pyramid Builder",
+    position=POSITION,
+    actions=SLOTS + 1,
+    longest=SLOTS + STOCK,
+    rules=rules,
+    encodings={"features": features.FEATURES, "onehot": observe.ONEHOT, "cards": observe.CARDS},
+    notation=notation,
+    aces=ACE_RULES,
+    layout=layout.lay_out,
+    pruning=pruning,
+)

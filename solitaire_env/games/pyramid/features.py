@@ -1,0 +1,159 @@
+"""What each Pyramid action would do, in terms that are free of suit names.
+
+An *out* of a slot is a card in the stock that fits it. Aces fit nearly everywhere, so they are
+counted apart. A *rich* pair takes many cards: one suit, close ranks or an ace make it so.
+"""
+
+import numpy as np
+
+from solitaire_env.bits import count, has, lowest
+from solitaire_env.cards import ACES, CLUBS, NO_CARD
+from solitaire_env.compiling import Array, Record, compiled
+from solitaire_env.encoding import Block, Encoding, Field
+from solitaire_env.games.pyramid.position import (
+    ABOVE,
+    BASE,
+    BESIDE,
+    DISCARD,
+    LANE,
+    LANES,
+    NO_SLOT,
+    ROW,
+    SLOTS,
+    STOCK,
+)
+from solitaire_env.games.pyramid.rules import fits, from_top
+from solitaire_env.games.pyramid.sets import FITS
+
+ACTION = Block(
+    live=Field("1 for an open slot and for discarding; the other actions' fields are all 0"),
+    legal=Field("the action is legal"),
+    discards=Field("the action is to discard; its later fields are 0"),
+    row=Field("the slot's row, 1 to 6, / 6"),
+    carries=Field("slots that cannot be filled before this one, / 12"),
+    outs=Field("its outs / 12", high=4),
+    scarcity=Field("1 / (1 + its outs)"),
+    own_outs=Field("its outs that fit no other open slot, / 12", high=4),
+    in_pile=Field("1/2 if the card under the offer fits it, plus 1/4, 1/8, 1/16 for the next three"),
+    neighbours=Field("filled slots beside it, / 2: each opens a slot above when this is filled"),
+    rich_outs=Field("outs that make a rich pair with a filled neighbour, summed, / 12", high=8),
+    fewest_above=Field("if legal: outs of the poorest slot that the play opens, / 12", high=4),
+    scarcity_above=Field("if legal: 1 / (1 + outs), summed over the slots that it opens", high=2),
+    in_pile_above=Field("if legal: `in_pile`, summed over the slots that it opens", high=2),
+    partners=Field("if legal: open neighbours' outs that make a rich pair with it, / 12", high=8),
+    strangers=Field("if legal: open neighbours' other outs, / 12", high=8),
+    chains=Field("if legal: the card under the offer can be played next"),
+)
+POSITION = Block(
+    stock=Field("cards in the stock / 45"),
+    placed=Field("filled slots / 21"),
+    pace=Field("empty slots / (empty slots + cards in the stock)"),
+    pile=Field("cards under the offer, up to 4, / 4"),
+    open_slots=Field("open slots / 6"),
+    chance=Field("the chance that the next card of the stock fits an open slot"),
+    aces=Field("aces in the stock / 4"),
+    ace_on_offer=Field("the card on offer is an ace"),
+    ace_in_pile=Field("as `in_pile`, for aces"),
+    suit_left=Field("cards in the stock of the offer's suit, / 12"),
+    suit_showing=Field("open slots that take all of the offer's suit, / 6"),
+)
+_A, _P = ACTION.at, POSITION.at
+WIDTH = ACTION.size
+_TAIL = (SLOTS + 1) * WIDTH
+
+_CARRIES = (LANE + 1) * (BASE - ROW - LANE) - 1
+_SUIT = np.array([(CLUBS << card // 13 * 13) & ~ACES for card in range(NO_CARD)] + [0])
+_SIZES = np.vectorize(int.bit_count)((FITS[0] & ~ACES).astype(object))
+RICH = (_SIZES >= 8) @ (1 << np.arange(NO_CARD + 1))  # [card]: its rich partners
+
+
+@compiled
+def _in_pile(position: Record, cards: int) -> float:
+    weight = 0
+    for depth in range(1, 5):
+        weight = 2 * weight + has(cards, from_top(position, depth))
+    return weight / 16
+
+
+@compiled
+def describe_slot(position: Record, lane: int, out: Array) -> None:
+    """Fill the action block of a lane's open slot."""
+    slot, takes = position.next_slot[lane], position.takes[lane]
+    stock = position.unseen & ~ACES
+    outs = takes & stock
+    elsewhere = 0
+    for other in range(LANES):
+        elsewhere |= position.takes[other] if other != lane else 0
+    left, right = position.cards[BESIDE[0, slot]], position.cards[BESIDE[1, slot]]
+    out[_A.live] = 1
+    out[_A.row] = ROW[slot] / 6
+    out[_A.carries] = _CARRIES[slot] / 12
+    out[_A.outs] = count(outs) / 12
+    out[_A.scarcity] = 1 / (1 + count(outs))
+    out[_A.own_outs] = count(outs & ~elsewhere) / 12
+    out[_A.in_pile] = _in_pile(position, takes)
+    out[_A.neighbours] = ((left != NO_CARD) + (right != NO_CARD)) / 2
+    out[_A.rich_outs] = (count(outs & RICH[left]) + count(outs & RICH[right])) / 12
+    if not has(position.legal, slot):
+        return
+
+    card, fewest, next_takes = from_top(position, 0), NO_CARD, elsewhere
+    for side in range(2):
+        neighbour = right if side else left
+        if neighbour != NO_CARD:
+            opened = fits(position, card, neighbour)
+            next_takes |= opened
+            fewest = min(fewest, count(opened & stock))
+            out[_A.scarcity_above] += 1 / (1 + count(opened & stock))
+            out[_A.in_pile_above] += _in_pile(position, opened)
+        elif ABOVE[side, slot] != NO_SLOT:
+            beside = lane + 2 * side - 1
+            if BASE + position.next_slot[beside] == BESIDE[side, slot]:
+                out[_A.partners] += count(position.takes[beside] & stock & RICH[card]) / 12
+                out[_A.strangers] += count(position.takes[beside] & stock & ~RICH[card]) / 12
+    out[_A.legal] = 1
+    out[_A.fewest_above] = fewest / 12 if fewest != NO_CARD else 0
+    out[_A.chains] = has(next_takes, from_top(position, 1))
+
+
+@compiled
+def describe_discard(position: Record, out: Array) -> None:
+    out[_A.live] = out[_A.discards] = 1
+    out[_A.legal] = has(position.legal, DISCARD)
+
+
+@compiled
+def describe_position(position: Record, out: Array) -> None:
+    card, empty = from_top(position, 0), SLOTS - position.placed
+    wanted = open_slots = showing = 0
+    for lane in range(LANES):
+        wanted |= position.takes[lane]
+        open_slots += position.takes[lane] != 0
+        showing += _SUIT[card] & ~position.takes[lane] == 0
+    out[_P.stock] = position.stock_size / STOCK
+    out[_P.placed] = position.placed / SLOTS
+    out[_P.pace] = empty / max(empty + position.stock_size, 1)
+    out[_P.pile] = min(max(position.pile_size - 1, 0), 4) / 4
+    out[_P.open_slots] = open_slots / LANES
+    out[_P.chance] = count(wanted & position.unseen) / max(position.stock_size, 1)
+    out[_P.aces] = count(position.unseen & ACES) / 4
+    out[_P.ace_on_offer] = has(ACES, card)
+    out[_P.ace_in_pile] = _in_pile(position, ACES)
+    out[_P.suit_left] = count(position.unseen & _SUIT[card]) / 12
+    out[_P.suit_showing] = showing / LANES if card != NO_CARD else 0
+
+
+@compiled
+def observe(position: Record, out: Array) -> None:
+    open_lanes = 0
+    for lane in range(LANES):
+        open_lanes |= (position.takes[lane] != 0) << lane
+    while open_lanes:
+        lane = lowest(open_lanes)
+        open_lanes &= open_lanes - 1
+        describe_slot(position, lane, out[position.next_slot[lane] * WIDTH :])
+    describe_discard(position, out[DISCARD * WIDTH :])
+    describe_position(position, out[_TAIL:])
+
+
+FEATURES = Encoding(observe, np.float32, POSITION, ACTION, SLOTS + 1)

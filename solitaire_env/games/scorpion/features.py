@@ -1,0 +1,132 @@
+"""What each Scorpion move would do, in terms that are free of suit names.
+
+A card is *loose* if it is face up and not in its final place. It is *tangled* if it lies somewhere
+under its own target: then a loose card between them, a *lever*, has to part them first. Games are
+lost to tangles whose levers all wait for the tangled card.
+"""
+
+import numpy as np
+
+from solitaire_env.bits import count, has, lowest
+from solitaire_env.cards import ALL_CARDS, KINGS
+from solitaire_env.compiling import Array, Record, compiled
+from solitaire_env.encoding import Block, Encoding, Field
+from solitaire_env.games.scorpion.position import COLUMNS, CONCEDE, FACE_DOWN, TABLE
+from solitaire_env.games.scorpion.rules import carried_by, column_of, destination, wanting
+
+ACTION = Block(
+    live=Field("the action is legal; the other actions' fields are all 0"),
+    turns=Field("face-down cards in the column, / 2, if the move turns one"),
+    empties=Field("it empties a column"),
+    king=Field("it moves a king"),
+    carried=Field("loose cards that ride along, / 8", high=7),
+    covered=Field("loose cards in the column that it goes to, / 8", high=7),
+    left=Field("loose cards left behind, / 8", high=7),
+    hidden_left=Field("face-down cards in the column that it leaves, / 2"),
+    hidden_covered=Field("face-down cards in the column that it goes to, / 2"),
+    awaited=Field("carried cards that are the target of a face-down card, / 4", high=4),
+    tangles=Field("cards that it tangles, / 2", high=13),
+    risk=Field("1 / (1 + levers), summed over those tangles", high=26),
+    locks=Field("one of those tangles has no lever but ones that wait for it"),
+    untangles=Field("cards that it parts from their target, / 2", high=13),
+    frees=Field("face-up cards that can follow it one after another, / 4", high=13),
+    leads_on=Field("the last of them, or the move itself, turns a card or empties a column"),
+)
+POSITION = Block(
+    placed=Field("cards in their final place / 52"),
+    hidden=Field("face-down cards / 16"),
+    moves=Field("legal moves / 8", high=2),
+    empty=Field("empty columns, up to 4, / 4"),
+    kings=Field("loose kings / 4"),
+    hidden_kings=Field("face-down kings / 4"),
+    together=Field("loose cards in one column with their face-up target, / 8", high=6),
+    stranded=Field("loose cards whose target is face down, / 16"),
+)
+_A, _P = ACTION.at, POSITION.at
+_WIDTH = ACTION.size
+_TAIL = (CONCEDE + 1) * _WIDTH
+
+
+@compiled
+def _followers(position: Record, card: int) -> tuple[int, int]:
+    """The cards that wait in a row for this one to move, and what the last of them lies on.
+
+    A move exposes the card under it, which lets the next lower card move, and so on.
+    """
+    followers, waiting = 0, ~position.hidden & ~(1 << card)
+    under = position.seen_under[card]
+    while wanting(1 << under) & waiting & ~followers & ALL_CARDS:
+        followers |= 1 << under - 1
+        under = position.seen_under[np.uint8(under - 1)]
+    return followers, under
+
+
+@compiled
+def _between(position: Record, upper: int, lower: int) -> int:
+    """The cards from `upper` down to `lower`, without the latter."""
+    cards = 0
+    while upper != lower:
+        cards |= 1 << upper
+        upper = position.seen_under[np.uint8(upper)]
+    return cards
+
+
+@compiled
+def _describe_move(position: Record, card: int, loose: int, out: Array) -> None:
+    source, to = column_of(position, card), destination(position, card)
+    carried = carried_by(position, card, source)
+    left, covered = position.columns[source] ^ carried, position.columns[to]
+    hidden, under = position.hidden, position.seen_under[card]
+    followers, last = _followers(position, card)
+    tangled = wanting(carried) & covered & loose
+    out[_A.live] = 1
+    out[_A.turns] = (under == FACE_DOWN) * count(left) / 2
+    out[_A.empties] = under == TABLE
+    out[_A.king] = has(KINGS, card)
+    out[_A.carried] = (count(carried & loose) - 1) / 8
+    out[_A.covered] = count(covered & loose) / 8
+    out[_A.left] = count(left & loose) / 8
+    out[_A.hidden_left] = count(left & hidden) / 2
+    out[_A.hidden_covered] = count(covered & hidden) / 2
+    out[_A.awaited] = count(wanting(carried) & hidden) / 4
+    out[_A.tangles] = count(tangled) / 2
+    out[_A.untangles] = count(wanting(carried) & left & loose) / 2
+    out[_A.frees] = count(followers) / 4
+    out[_A.leads_on] = last >= TABLE
+    while tangled:
+        stuck = lowest(tangled)
+        tangled &= tangled - 1
+        parting = _between(position, stuck + 1, card) | _between(position, position.top[to], stuck)
+        levers = count(parting & loose & ~_followers(position, stuck)[0])
+        out[_A.risk] += 1 / (1 + levers)
+        out[_A.locks] = max(out[_A.locks], levers == 0)
+
+
+@compiled
+def observe(position: Record, out: Array) -> None:
+    face_up = ALL_CARDS & ~position.hidden
+    loose = face_up & ~position.placed
+    moves = position.legal & ALL_CARDS
+    while moves:
+        card = lowest(moves)
+        moves &= moves - 1
+        _describe_move(position, card, loose, out[card * _WIDTH :])
+    out[CONCEDE * _WIDTH + _A.live] = has(position.legal, CONCEDE)
+
+    empty = together = 0
+    for column in range(COLUMNS):
+        cards = position.columns[column]
+        empty += cards == 0
+        together |= wanting(cards & face_up) & cards & loose
+    out = out[_TAIL:]
+    out[_P.placed] = count(position.placed) / 52
+    out[_P.hidden] = count(position.hidden) / 16
+    out[_P.moves] = count(position.legal & ALL_CARDS) / 8
+    out[_P.empty] = min(empty, 4) / 4
+    out[_P.kings] = count(loose & KINGS) / 4
+    out[_P.hidden_kings] = count(position.hidden & KINGS) / 4
+    out[_P.together] = count(together) / 8
+    out[_P.stranded] = count(wanting(position.hidden) & loose) / 16
+
+
+FEATURES = Encoding(observe, np.float32, POSITION, ACTION, CONCEDE + 1)

@@ -1,0 +1,54 @@
+"""The render modes, shared by every kind of environment."""
+
+from typing import TYPE_CHECKING, Any
+
+from solitaire_env.compiling import Array
+from solitaire_env.errors import check_choice, require
+from solitaire_env.game import Game
+from solitaire_env.registry import load_game
+from solitaire_env.state import State
+
+if TYPE_CHECKING:
+    from solitaire_env.render.window import Window
+
+RENDER_METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array", "human"], "render_fps": 4}
+
+
+def picture(state: State) -> Array:
+    """A position as an RGB array of a fixed size."""
+    require("render", "drawing a game", "pygame")
+    from solitaire_env.render.painter import paint
+
+    game = load_game(state.game)
+    if game.layout is None:
+        raise ValueError(f"{game.title} has no layout for pictures; use render_mode='ansi'")
+    return paint(game.layout(state.position, state.before(-1).position), state.outcome())
+
+
+class Renderer:
+    def __init__(self, game: Game, mode: str | None, fps: float = RENDER_METADATA["render_fps"]):
+        if mode is not None:
+            check_choice("render_mode", mode, RENDER_METADATA["render_modes"])
+        self._title, self._mode, self._fps = game.title, mode, fps
+        self.window: Window | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "window": None}
+
+    def render(self, state: State) -> str | Array | None:
+        if self._mode == "ansi":
+            return str(state)
+        frame = picture(state)
+        if self._mode != "human":
+            return frame
+        if self.window is None:
+            from solitaire_env.render.window import Window
+
+            self.window = Window(self._title, self._fps)
+        self.window.show(frame)
+        return None
+
+    def close(self) -> None:
+        if self.window is not None:
+            self.window.close()
+            self.window = None

@@ -1,0 +1,128 @@
+"""One search for every game: depth first, with restarts and a table of positions proved lost.
+
+Restarts keep one early mistake from eating the budget. The table survives them, so a proof that
+all lines lose is never thrown away.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from solitaire_env.compiling import Array, compiled
+from solitaire_env.deals import STREAM
+from solitaire_env.game import Game
+
+UNWINNABLE, WINNABLE, UNKNOWN = 0, 1, 2
+VERDICTS = ("unwinnable", "winnable", "unknown")
+
+_SMALLEST_TABLE, _LARGEST_TABLE = 2**10, 2**22  # entries of 32 bytes: 128 MB at most
+_FIRST_RESTART = 200
+
+_ENTRY = np.dtype([("key", np.int64, (3,)), ("search", np.int64)], align=True)
+_TALLY = np.dtype(
+    [
+        ("stream", STREAM),
+        ("search", np.int64),  # counts searches, so that the table needs no clearing
+        ("positions", np.int64),
+        ("length", np.int64),  # of the winning line
+        ("score", np.int64),
+    ],
+    align=True,
+)
+
+
+class Desk(NamedTuple):
+    """One thread's memory for searching. The search starts from `levels[0].position`."""
+
+    levels: Array
+    table: Array
+    tally: Array
+    line: Array  # the winning actions
+
+
+def new_desk(game: Game, budget: int) -> Desk:
+    level = [("position", game.position), ("untried", np.int64), ("action", np.int64)]
+    entries = min(max(1 << budget.bit_length(), _SMALLEST_TABLE), _LARGEST_TABLE)
+    return Desk(
+        np.zeros(game.longest + 1, np.dtype(level, align=True)),
+        np.zeros(entries, _ENTRY),
+        np.zeros(1, _TALLY),
+        np.zeros(game.longest, np.int64),
+    )
+
+
+@compiled
+def _index(key: tuple[int, int, int], size: int) -> int:
+    mixed = (key[0] ^ key[1] * 0x2545F4914F6CDD1D ^ key[2] * 0x3C79AC492BA7B653) * 0x1C69B3F74AC4AE35
+    return ((mixed ^ mixed >> 29) * 0x2545F4914F6CDD1D >> 36) & (size - 1)
+
+
+@cache
+def search_for(game: Game) -> Callable[[Desk, int, bool, Array], int]:
+    """The compiled `search(desk, budget, best, stop)` of a game.
+
+    It returns WINNABLE at the first win. With `best` it then asks for a higher score each time,
+    and returns UNWINNABLE when there is none; `desk.tally` has the last win. It returns UNKNOWN
+    past `budget` positions, or once another thread sets `stop[0]`.
+    """
+    rules, pruning = game.rules, game.pruning
+    assert pruning is not None
+
+    @compiled
+    def search(desk: Desk, budget: int, best: bool, stop: Array) -> int:
+        levels, table, tally = desk.levels, desk.table, desk.tally[0]
+        tally.search += 1
+        tally.stream.state = tally.positions = 0
+        tally.length = -1
+        root = levels[0].position
+        if rules.won(root):
+            tally.length, tally.score = 0, rules.score(root)
+            return UNWINNABLE if best else WINNABLE
+        if pruning.hopeless(root, 0):
+            return UNWINNABLE
+        size, restart_at, wanted, depth = _SMALLEST_TABLE, _FIRST_RESTART, 0, 0
+        levels[0].untried = rules.legal(root)
+        while depth >= 0:
+            level = levels[depth]
+            if not level.untried:
+                key = pruning.key(level.position)
+                entry = table[_index(key, size)]
+                entry.key[0], entry.key[1], entry.key[2] = key
+                entry.search = tally.search
+                depth -= 1
+                continue
+            if tally.positions >= budget or stop[0]:
+                return UNKNOWN
+            if tally.positions >= restart_at:
+                restart_at += _FIRST_RESTART + tally.positions // 256
+                # A small table stays in the processor's cache, and most searches are short.
+                size = min(size * 8, len(table)) if tally.positions > size else size
+                levels[0].untried, depth = rules.legal(root), 0
+                continue
+
+            level.action = pruning.pick(level.position, level.untried, tally.stream)
+            level.untried ^= 1 << level.action
+            child = levels[depth + 1]
+            child.position = level.position
+            position = child.position
+            rules.play(position, level.action)
+            tally.positions += 1
+            child.untried = rules.legal(position)
+            if rules.won(position) and rules.score(position) >= wanted:
+                tally.length, tally.score = depth + 1, rules.score(position)
+                for i in range(depth + 1):
+                    desk.line[i] = levels[i].action
+                if not best:
+                    return WINNABLE
+                wanted = tally.score + 1
+            elif child.untried:
+                key = pruning.key(position)
+                entry = table[_index(key, size)]
+                known = (entry.key[0], entry.key[1], entry.key[2]) == key
+                if not (known and entry.search == tally.search):
+                    depth += not pruning.hopeless(position, wanted)
+        return UNWINNABLE
+
+    return search
