@@ -40,6 +40,11 @@ class Outcome(NamedTuple):
     illegal: Array
 
 
+def info_of(mask: Array, score: int, won: bool, illegal: bool) -> dict[str, Any]:
+    """One game's `info`."""
+    return {"action_mask": mask, "score": score, "is_success": won, "illegal_move": illegal}
+
+
 class Batch:
     """Every array that it returns is fresh, and a call that raises has changed nothing."""
 
@@ -140,6 +145,10 @@ class Batch:
         actions = np.empty(self.size, np.int64)
         in_parts(steps.sample, self.size, self.threads, self.seats, actions)
         return actions
+
+    def deals(self) -> list[int | None]:
+        pairs = zip(self.seats["deal"].tolist(), self.seats["numbered"], strict=True)
+        return [deal if numbered else None for deal, numbered in pairs]
 
     def get_state(self, index: int) -> State:
         self.require_started("get_state")

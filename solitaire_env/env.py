@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from solitaire_env.batch import Batch
+from solitaire_env.batch import Batch, info_of
 from solitaire_env.compiling import Array
 from solitaire_env.errors import check_integer
 from solitaire_env.registry import load_game
@@ -36,8 +36,7 @@ class SolitaireEnv(gymnasium.Env[Array, Any]):
     @property
     def deal(self) -> int | None:
         """The number of the deal in play; None for a deck that was given as cards."""
-        seat = self.batch.seats[0]
-        return int(seat["deal"]) if seat["numbered"] else None
+        return self.batch.deals()[0]
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -49,7 +48,7 @@ class SolitaireEnv(gymnasium.Env[Array, Any]):
         self._running = True
         if self.render_mode == "human":
             self.render()
-        return view.obs[0], _info(view.masks[0], int(view.scores[0]), False, False)
+        return view.obs[0], info_of(view.masks[0], int(view.scores[0]), False, False)
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         batch = self.batch
@@ -69,7 +68,7 @@ class SolitaireEnv(gymnasium.Env[Array, Any]):
             self._running = False
         if self.render_mode == "human":
             self.render()
-        return obs, reward, terminated, truncated, _info(mask, score, won, illegal)
+        return obs, reward, terminated, truncated, info_of(mask, score, won, illegal)
 
     def action_masks(self) -> Array:
         """Which actions are legal, as bools. sb3-contrib calls this."""
@@ -90,7 +89,7 @@ class SolitaireEnv(gymnasium.Env[Array, Any]):
         self.batch.set_state(0, state)
         self._running = not self.batch.seats[0]["ended"]
         view = self.batch.look()
-        return view.obs[0], _info(view.masks[0], state.score, state.won, False)
+        return view.obs[0], info_of(view.masks[0], state.score, state.won, False)
 
     def render(self) -> Any:
         if self.render_mode is None:
@@ -101,7 +100,3 @@ class SolitaireEnv(gymnasium.Env[Array, Any]):
 
     def close(self) -> None:
         self._renderer.close()
-
-
-def _info(mask: Array, score: int, won: bool, illegal: bool) -> dict[str, Any]:
-    return {"action_mask": mask, "score": score, "is_success": won, "illegal_move": illegal}

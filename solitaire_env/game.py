@@ -71,6 +71,7 @@ class Game:
     notation: Notation
     aces: tuple[str, ...] = ("wild",)
     final_mask: int = 0  # the mask of a finished game, if not just the last action
+    discard: int | None = None  # the action that passes up a card, which evaluation counts
     layout: Callable[[Record, Record], Scene] | None = None  # a position and the one before
     pruning: Pruning | None = None
     solved_as: str | None = None  # the game whose solver stands in for this one's

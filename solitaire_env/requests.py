@@ -22,6 +22,10 @@ class Request(NamedTuple):
     deals: Array
     numbered: Array  # whether the deal number holds
 
+    def repeated(self, size: int) -> "Request":
+        """A request for one game, made for each of `size` games."""
+        return Request(*(np.broadcast_to(array, (size, *array.shape[1:])) for array in self))
+
 
 def check_items(items: Any) -> Items:
     """Check entries that are each a deal number or a deck. Numbers alone come back as an array."""
@@ -64,8 +68,8 @@ def read_options(options: Any, size: int, known: Sequence[str]) -> Request | Non
         return None
     name, value = given[0], options[given[0]]
     if name in ("deal", "deck"):
-        one = request_for([check_deal(value) if name == "deal" else check_deck(value)])
-        return Request(*(np.repeat(array, size, axis=0) for array in one))
+        item = check_deal(value) if name == "deal" else check_deck(value)
+        return request_for([item]).repeated(size)
     if isinstance(value, str) or not hasattr(value, "__len__") or len(value) != size:
         raise ValueError(f"the option {name} must be a list of {size}, one for each game")
     return request_for(check_deals(value) if name == "deals" else [*map(check_deck, value)])

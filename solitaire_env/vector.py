@@ -52,9 +52,7 @@ class SolitaireVectorEnv(VectorEnv[Array, Any, Array]):
     @property
     def deals(self) -> list[int | None]:
         """The number of each deal in play; None for a deck that was given as cards."""
-        seats = self.batch.seats
-        pairs = zip(seats["deal"].tolist(), seats["numbered"], strict=True)
-        return [deal if numbered else None for deal, numbered in pairs]
+        return self.batch.deals()
 
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None

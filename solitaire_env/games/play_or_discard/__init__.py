@@ -14,6 +14,7 @@ GAME = replace(
     encodings=observe.ENCODINGS,
     notation=notation,
     final_mask=rules.BOTH,
+    discard=rules.LEAVE,
     layout=layout.lay_out,
     pruning=None,
     solved_as="pyramid",

@@ -2,7 +2,7 @@
 
 from solitaire_env.game import Game
 from solitaire_env.games.pyramid import features, layout, notation, observe, pruning, rules
-from solitaire_env.games.pyramid.position import POSITION, SLOTS, STOCK
+from solitaire_env.games.pyramid.position import DISCARD, POSITION, SLOTS, STOCK
 from solitaire_env.games.pyramid.sets import ACE_RULES
 
 GAME = Game(
@@ -15,6 +15,7 @@ GAME = Game(
     encodings={"features": features.FEATURES, "onehot": observe.ONEHOT, "cards": observe.CARDS},
     notation=notation,
     aces=ACE_RULES,
+    discard=DISCARD,
     layout=layout.lay_out,
     pruning=pruning,
 )
