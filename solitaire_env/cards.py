@@ -27,6 +27,15 @@ def card_text(card: int) -> str:
     return RANKS[rank] + SUITS[suit]
 
 
+def card_symbols(card: int) -> str:
+    """As card_text, with the suit's symbol for its letter."""
+    return card_text(card)[0] + "♣♦♥♠"[card // 13]
+
+
+def is_red(card: int) -> bool:
+    return card // 13 in (1, 2)
+
+
 def card_number(word: str) -> int:
     """The card for a word that matches CARD_PATTERN."""
     return 13 * SUITS.index(word[-1]) + RANKS.index(word[:-1].replace("10", "T"))

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-WIDTH, HEIGHT = 800, 640
+WIDTH, HEIGHT = 800, 720
 CARD_WIDTH, CARD_HEIGHT = 76, 104
 
 

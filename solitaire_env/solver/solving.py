@@ -118,7 +118,7 @@ def solve_many(
 ) -> list[str]:
     """The verdicts of many deal numbers or decks, in order, on all cores unless told otherwise.
 
-    `progress` is called now and then with the number of deals done.
+    `progress` is called now and then with the number of deals done since its last call.
     """
     solved, budget = solver_for(load_game(game)), _check_budget(budget)
     ace_rule, items = solved.ace_rule(aces), check_items(deals)
@@ -139,6 +139,11 @@ def solve_many(
             if not stop[0]:
                 solve_part(desk, start, stop)
 
+    def report() -> None:
+        if progress is not None:
+            progress(sum(done.pop() for _ in range(len(done))))
+
     solve_part(new_desk(solved, 1), len(items), np.zeros(1, bool))  # compile, as in `solve`
-    _in_background(work, threads, lambda: progress(sum(done)) if progress else None)
+    _in_background(work, threads, report)
+    report()
     return [VERDICTS[verdict] for verdict in verdicts.tolist()]

@@ -1,6 +1,7 @@
 """What an agent is."""
 
 from abc import ABC, abstractmethod
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -18,10 +19,17 @@ class Agent(ABC):
         self.game = load_game(game)
         self.obs = obs  # the encoding that it reads
         self.keywords = keywords  # of the environment that it was made for
+        self.aces: str = keywords.get("aces", "wild")  # the rule that it is to play under
         self.seed(0)
 
     def seed(self, seed: int) -> None:
         self.rng = np.random.default_rng(seed)
+
+    def under(self, aces: str) -> "Agent":
+        """A copy that plays under this ace rule."""
+        agent = copy(self)
+        agent.aces = aces
+        return agent
 
     def act(self, observations: Any, masks: Any) -> Array:
         """One action for each row."""

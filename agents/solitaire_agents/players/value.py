@@ -34,15 +34,11 @@ class Value(Agent):
         for_score = weights.keywords.get("reward") == "score"
         self.aims = np.array([(for_score, weights.options["may_discard"])], AIM)
 
-    @property
-    def aces(self) -> int:
-        return self.game.ace_rule(self.keywords.get("aces", "wild"))
-
     def worths(self, observations: Array) -> Array:
         """For each action, the worth of the best stop that it leads to; -1 if there is none."""
         worths = np.full((len(observations), self.game.actions), -1.0)
-        stops = np.zeros(MOST_STOPS, STOP)
-        row = _weigh_actions(observations, self.aces, self.nets, self.aims, stops, worths)
+        aces, stops = self.game.ace_rule(self.aces), np.empty(MOST_STOPS, STOP)
+        row = _weigh_actions(observations, aces, self.nets, self.aims, stops, worths)
         if row >= 0:
             raise ValueError(f"observation {row} is no possible position of {self.game.title}")
         return worths

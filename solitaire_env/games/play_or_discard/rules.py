@@ -24,7 +24,7 @@ def chosen_slot(position: Record) -> int:
         for side in range(2):
             opened = pyramid.fits(position, card, position.cards[BESIDE[side, slot]])
             if opened:
-                merit += count(opened & position.unseen) - 8
+                merit += min(count(opened & position.unseen), 12) - 8
         if merit > best_merit:
             best, best_merit = slot, merit
     return best

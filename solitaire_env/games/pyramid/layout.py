@@ -6,9 +6,9 @@ from solitaire_env.games.pyramid.notation import is_open, pile
 from solitaire_env.games.pyramid.position import BASE, LANE, ROW, SLOTS
 from solitaire_env.render.scene import CARD_WIDTH, WIDTH, Caption, Card, Scene, Space
 
-_STEP_X, _STEP_Y = 88, 58
+_STEP_X, _STEP_Y = 88, 70
 _LEFT = (WIDTH - 6 * _STEP_X - CARD_WIDTH) // 2
-_TOP, _PILE_Y, _PILE_X = 14, 496, 220
+_TOP, _PILE_Y, _PILE_X = 16, 572, 216
 
 
 def _corner(row: int, lane: int) -> tuple[int, int]:

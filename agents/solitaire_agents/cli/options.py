@@ -1,0 +1,70 @@
+"""Arguments that several commands share."""
+
+import re
+import secrets
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from solitaire_env import saving
+from solitaire_env.deals import check_deal
+from solitaire_env.registry import load_game
+from solitaire_env.state import State, check_state
+
+GameName = Annotated[
+    str, Argument(metavar="GAME", help="pyramid, scorpion or play-or-discard.", show_default=False)
+]
+AgentName = Annotated[str, Option("--agent", help="An agent's name, or the path of a run.")]
+Aces = Annotated[str | None, Option(help="Pyramid's ace rule: wild or rank.")]
+Seed = Annotated[int, Option(help="One seed gives one result.")]
+Deal = Annotated[int | None, Option(help="A deal number.")]
+Deck = Annotated[str | None, Option(help='52 cards, as in "KC 10h 9♣ ...".')]
+DealsFile = Annotated[Path | None, Option(help="A file with a deal number or a deck on each line.")]
+Json = Annotated[bool, Option("--json", help="Print JSON, for programs.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace what is already there.")]
+Jobs = Annotated[int | None, Option(help="Processes to use, or Ray tasks at a time.")]
+Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Run on a Ray cluster, or 'local'.")]
+
+
+def given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def at_most_one(**options: Any) -> None:
+    if len(names := given(**options)) > 1:
+        flags = " and ".join(f"--{name.replace('_', '-')}" for name in names)
+        raise ValueError(f"{flags} cannot be used together")
+
+
+def parse_count(text: str, option: str) -> int:
+    """A count as in 20000, 20,000, 20k, 1.5M or 2e6."""
+    plain = re.sub(r"(?<=\d)[,_](?=\d{3}(?!\d))", "", text.strip().lower())
+    match = re.fullmatch(r"(\d{1,20})|(\d{1,9}(?:\.\d+)?)(k|m|e\d{1,2})", plain)
+    if not match:
+        raise ValueError(f"{option} takes a count such as 5000, 20k or 1.5M, not {text!r}")
+    whole, digits, scale = match.groups()
+    return int(whole) if whole else round(float(digits + {"k": "e3", "m": "e6"}.get(scale, scale)))
+
+
+def parse_deals(text: str) -> range:
+    """A-B is those deals, both included. N is the first N."""
+    ends = [parse_count(part, "--deals") for part in re.split(r"(?<=\w) *[-\u2013] *", text, maxsplit=1)]
+    first, last = ends if len(ends) == 2 else (0, ends[0] - 1)
+    if last < first:
+        raise ValueError(f"--deals {text} names no deals")
+    return range(check_deal(first), check_deal(last) + 1)
+
+
+def opening(game: str, deal: int | None, deck: str | None, saved: Path | None, aces: str | None) -> State:
+    """The game that the options name, or else a random deal with a number that is easy to type."""
+    if saved is not None:
+        return check_state(saving.load(saved), load_game(game), aces)
+    if deal is None and deck is None:
+        deal = secrets.randbelow(1_000_000)
+    return State.new(game, deal=deal, deck=deck, aces=aces or "wild")
+
+
+def heading(state: State) -> str:
+    which = "your deck" if state.deal is None else f"deal {state.deal}"
+    return f"{load_game(state.game).title}, {which}"

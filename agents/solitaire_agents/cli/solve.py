@@ -1,0 +1,116 @@
+"""solitaire-rl solve"""
+
+import json
+from collections import Counter
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from typer import Option
+
+from solitaire_agents.cli import options as o
+from solitaire_agents.cli.terminal import new_console, with_cards
+from solitaire_agents.evaluation.report import REPORT_FORMAT, Ceiling
+from solitaire_agents.evaluation.verdicts import solve_all
+from solitaire_agents.jobs import Workers
+from solitaire_agents.progress import progress_bar
+from solitaire_env import solver
+from solitaire_env.decks import deck_text, read_deals
+from solitaire_env.errors import check_choice
+from solitaire_env.files import check_writable, write_atomically
+from solitaire_env.registry import load_game
+from solitaire_env.requests import check_items
+from solitaire_env.solver.dealer import solver_for
+from solitaire_env.solver.search import VERDICTS
+from solitaire_env.state import State
+
+_MOST_LISTED = 50
+
+
+def solve(
+    game: o.GameName,
+    deal: o.Deal = None,
+    deck: o.Deck = None,
+    saved: Annotated[Path | None, Option(help="A saved game, to solve from where it is.")] = None,
+    deals: Annotated[str | None, Option(metavar="A-B", help="Deals A to B.")] = None,
+    deals_file: o.DealsFile = None,
+    aces: o.Aces = None,
+    best: Annotated[bool, Option("--best", help="For one deal: find the best score.")] = False,
+    budget: Annotated[str, Option(metavar="COUNT", help="Positions a deal.")] = f"{solver.BUDGET:,}",
+    only: Annotated[str | None, Option(help="List only deals with this verdict.")] = None,
+    as_json: o.Json = False,
+    csv: Annotated[Path | None, Option(help="Also write each deal's verdict.")] = None,
+    overwrite: o.Overwrite = False,
+    jobs: o.Jobs = None,
+    ray: o.Ray = None,
+) -> None:
+    """Say whether deals can be won, seeing all cards, and how.
+
+    \b
+    Examples:
+      solitaire-rl solve scorpion --deal 33
+      solitaire-rl solve pyramid --deal 2 --best
+      solitaire-rl solve scorpion --deals 0-99999 --json
+    """
+    o.at_most_one(deal=deal, deck=deck, saved=saved, deals=deals, deals_file=deals_file)
+    positions, workers = o.parse_count(budget, "--budget"), Workers(jobs, ray)
+    if o.given(deal=deal, deck=deck, saved=saved):
+        if csv or only:
+            raise ValueError("--csv and --only go with --deals or --deals-file")
+        _solve_one(o.opening(game, deal, deck, saved, aces), positions, best, as_json)
+        return
+    if deals is None and deals_file is None:
+        raise ValueError("say what to solve, with --deal, --deck, --saved, --deals or --deals-file")
+    if best:
+        raise ValueError("--best goes with one deal")
+    if only is not None:
+        check_choice("--only", only, VERDICTS)
+    if csv:
+        check_writable(csv, overwrite=overwrite)
+
+    rules = load_game(game)
+    items = check_items(read_deals(deals_file) if deals_file else o.parse_deals(str(deals)))
+    with progress_bar("solving", len(items)) as bar:
+        verdicts = solve_all(rules, items, aces or "wild", workers, bar.advance, positions)
+    names = [deck_text(item) if isinstance(item, tuple) else int(item) for item in items]
+    rows = [row for row in zip(names, verdicts, strict=True) if only in (None, row[1])]
+    if as_json:
+        results = [{"deal": name, "verdict": verdict} for name, verdict in rows]
+        counts = dict.fromkeys(VERDICTS, 0) | Counter(verdicts)
+        print(_json(rules.name, aces or "wild", counts=counts, results=results))
+    else:
+        for name, verdict in rows if len(rows) <= _MOST_LISTED else []:
+            print(f"{name}: {verdict}")
+        print(Ceiling.of(np.array(verdicts)))
+    if csv:
+        lines = "".join(f"{name},{verdict}\n" for name, verdict in [("deal", "verdict"), *rows])
+        write_atomically(csv, lines.encode(), overwrite=overwrite)
+
+
+def _json(game: str, aces: str, **fields: object) -> str:
+    header = {"format": REPORT_FORMAT, "game": game, "aces": aces, "sees_all_cards": True}
+    return json.dumps(header | fields)
+
+
+def _solve_one(state: State, budget: int, best: bool, as_json: bool) -> None:
+    solved = solver_for(load_game(state.game))
+    if solved.name != state.game:
+        if state.actions:
+            raise ValueError(f"a game in progress can be solved only for {solved.name}")
+        state = replace(state, game=solved.name)
+    solution = solver.solve(state.game, state=state, budget=budget, best=best)
+    end = replace(state, actions=(*state.actions, *solution.actions))
+    moves = end.moves()[len(state.actions) :]
+    if as_json:
+        print(_json(state.game, state.aces, deal=state.deal, **asdict(solution), moves=moves))
+        return
+    lines = [f"{o.heading(state)}: {solution.verdict}, seeing all cards."]
+    if solution.verdict == "unknown":
+        lines.append(f"The budget of {budget:,} positions ran out; a larger --budget may decide it.")
+    lines += [f"{number:3}. {move}" for number, move in enumerate(moves, len(state.actions) + 1)]
+    if solution.score is not None:
+        proof = ", proved the best" if solution.proved_best else ", not proved the best" * best
+        lines.append(f"Score {solution.score}{proof}.")
+    console = new_console()
+    console.print(with_cards("\n".join(lines), console))

@@ -1,0 +1,109 @@
+"""solitaire-rl watch"""
+
+import io
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from rich.live import Live
+from typer import Option
+
+from solitaire_agents.cli import options as o
+from solitaire_agents.cli.terminal import new_console, with_cards
+from solitaire_agents.players import make_agent
+from solitaire_agents.playthrough import playthrough
+from solitaire_env.errors import require
+from solitaire_env.files import check_writable, write_atomically
+from solitaire_env.render.renderer import picture
+from solitaire_env.state import State
+
+_LAST_FRAME = 3  # seconds
+
+
+def watch(
+    game: o.GameName,
+    agent: o.AgentName = "best",
+    deal: o.Deal = None,
+    deck: o.Deck = None,
+    aces: o.Aces = None,
+    seed: o.Seed = 0,
+    window: Annotated[bool, Option("--window", help="Show it in a window.")] = False,
+    out: Annotated[Path | None, Option(help="Write it as an animated .gif.")] = None,
+    fps: Annotated[float, Option(min=0.1, max=50, help="Moves a second.")] = 2,
+    overwrite: o.Overwrite = False,
+) -> None:
+    """Watch an agent play one game, by default in the terminal.
+
+    \b
+    Examples:
+      solitaire-rl watch pyramid --agent value --deal 7
+      solitaire-rl watch scorpion --deal 33 --out game.gif
+    """
+    o.at_most_one(deal=deal, deck=deck)
+    o.at_most_one(window=window or None, out=out)
+    player = make_agent(agent, game, seed, aces)
+    start = o.opening(game, deal, deck, None, player.aces)
+    states = playthrough(player, start)
+    if out is not None:
+        end = _to_gif(states, out, fps, overwrite)
+    elif window:
+        end = _in_window(states, o.heading(start), fps)
+    else:
+        end = _in_terminal(states, fps)
+    print(f"{o.heading(end)}, played by {player.name}. {end.outcome() or 'Stopped'}.")
+
+
+def _in_terminal(states: Iterator[State], fps: float) -> State:
+    console = new_console()
+    with Live(console=console, auto_refresh=False, vertical_overflow="crop") as live:
+        for state in states:
+            number = len(state.actions)
+            move = f"{number}. {state.before(-1).describe(state.actions[-1])}" if number else "Dealt"
+            frame = with_cards(f"{move}\n\n{state}\n", console)
+            if console.is_terminal:
+                live.update(frame, refresh=True)
+                time.sleep(1 / fps)
+            else:
+                console.print(frame)
+    return state
+
+
+def _in_window(states: Iterator[State], title: str, fps: float) -> State:
+    state = next(states)
+    frame = picture(state)
+    from solitaire_env.render.window import Window
+
+    with closing(Window(title, fps)) as window:
+        if not window.visible:
+            raise ValueError("there is no display for --window: leave it out, or use --out")
+        window.show(frame)
+        for state in states:
+            if not window.visible:
+                break
+            window.show(frame := picture(state))
+        for _ in range(round(_LAST_FRAME * fps)):
+            window.show(frame)
+    return state
+
+
+def _to_gif(states: Iterator[State], path: Path, fps: float, overwrite: bool) -> State:
+    if path.suffix.lower() != ".gif":
+        raise ValueError(f"--out writes a GIF, so its name must end in .gif, unlike {path.name}")
+    check_writable(path, overwrite=overwrite)
+    require("render", "writing a GIF", "pygame", "PIL")
+    from PIL import Image
+
+    game = list(states)
+    frames = [Image.fromarray(picture(state)) for state in game]
+    # One palette for all frames, so that each stores only what changed.
+    sample = Image.fromarray(np.vstack([frames[0], frames[len(frames) // 2], frames[-1]]))
+    palette = sample.quantize(64, Image.Quantize.FASTOCTREE)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    durations = [1000 / fps] * len(rest) + [1000 * _LAST_FRAME]
+    data = io.BytesIO()
+    first.save(data, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+    write_atomically(path, data.getvalue(), overwrite=overwrite)
+    return game[-1]

@@ -1,0 +1,113 @@
+"""An agent's games as a Minari dataset."""
+
+import os
+import re
+import shutil
+import tempfile
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from solitaire_agents.players import Agent
+from solitaire_agents.progress import progress_bar
+from solitaire_agents.seeding import spread
+from solitaire_env import __version__
+from solitaire_env.env import SolitaireEnv
+from solitaire_env.errors import check_integer, require
+from solitaire_env.registry import IDS
+
+MAX_EPISODES = 1_000_000
+
+_ROOT = "MINARI_DATASETS_PATH"
+_CHUNK = 500  # episodes in memory at a time
+
+
+def record(
+    agent: Agent,
+    episodes: int,
+    dataset_id: str,
+    *,
+    seed: int = 0,
+    overwrite: bool = False,
+    **keywords: Any,
+) -> Path:
+    """Write a dataset into Minari's folder, and return its path.
+
+    The deals are training deals. `keywords` make the environment whose observations are stored,
+    which need not be in the encoding that the agent reads.
+    """
+    require("minari", "recording a dataset", "minari", "h5py")
+    import minari
+
+    check_integer("episodes", episodes, 1, MAX_EPISODES)
+    if not re.fullmatch(r"([-\w]{2,}/)*[-\w]+-v\d+", dataset_id):
+        raise ValueError(f"{dataset_id!r} is not a dataset's id, which reads like 'group/name-v0'")
+    env = gymnasium.make(IDS[agent.game.name], aces=agent.aces, **keywords)
+    eyes = SolitaireEnv(agent.game.name, **{**keywords, "obs": agent.obs, "aces": agent.aces})
+    root = Path(minari.storage.get_dataset_path(""))
+    target = root / dataset_id
+    if target.exists() and not overwrite:
+        raise FileExistsError(f"{target} already exists: choose another --id, or use --overwrite")
+
+    seeds = range(spread(seed), spread(seed) + episodes)
+    with _draft_root(root) as draft, progress_bar("recording", episodes) as bar:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", UserWarning)  # Minari asks for an author and a link
+            dataset = minari.create_dataset_from_buffers(
+                dataset_id,
+                [],
+                env=env,
+                algorithm_name=agent.name,
+                description=f"{agent.game.title}, played by {agent.name}; masks are in the infos.",
+                requirements=[f"solitaire-env>={__version__}"],
+            )
+        for first in range(0, episodes, _CHUNK):
+            played = [_episode(agent, env, eyes, s) for s in seeds[first : first + _CHUNK]]
+            dataset.update_dataset_from_buffer(
+                [minari.data_collector.EpisodeBuffer(**fields) for fields in played]
+            )
+            bar.advance(len(played))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if target.exists():
+            target.rename(draft / "replaced")
+        (draft / dataset_id).rename(target)
+    return target
+
+
+def _episode(agent: Agent, env: gymnasium.Env[Any, Any], eyes: SolitaireEnv, seed: int) -> dict[str, Any]:
+    obs, info = env.reset(seed=seed)
+    seen, _ = eyes.reset(seed=seed)
+    observations, infos, steps, ended = [obs], [info], [], False
+    while not ended:
+        action = agent.act(seen[None], info["action_mask"][None])[0]
+        obs, reward, terminated, truncated, info = env.step(action)
+        seen, ended = eyes.step(action)[0], terminated or truncated
+        observations.append(obs)
+        infos.append(info)
+        steps.append((action, reward, terminated, truncated))
+    names = ("actions", "rewards", "terminations", "truncations")
+    return {
+        "seed": seed,
+        "observations": np.array(observations),
+        "infos": {key: np.array([each[key] for each in infos]) for key in info},
+        **dict(zip(names, map(np.array, zip(*steps, strict=True)), strict=True)),
+    }
+
+
+@contextmanager
+def _draft_root(root: Path) -> Iterator[Path]:
+    """Point Minari at a hidden folder, so that an interrupted dataset is never seen."""
+    before, draft = os.environ.get(_ROOT), tempfile.mkdtemp(prefix=".draft-", dir=root)
+    os.environ[_ROOT] = draft
+    try:
+        yield Path(draft)
+    finally:
+        del os.environ[_ROOT]
+        if before is not None:
+            os.environ[_ROOT] = before
+        shutil.rmtree(draft, ignore_errors=True)

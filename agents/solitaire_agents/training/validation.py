@@ -1,0 +1,39 @@
+"""Choosing checkpoints, on fixed deals that are apart from the evaluation deals."""
+
+import numpy as np
+
+from solitaire_agents.evaluation.games import play_games
+from solitaire_agents.players import Agent
+from solitaire_agents.training.plan import Plan
+from solitaire_env.compiling import Array
+from solitaire_env.deals import FIRST_TRAINING_DEAL
+from solitaire_env.solver import solve_many
+from solitaire_env.solver.dealer import BUDGET
+
+
+class Validation:
+    def __init__(self, plan: Plan) -> None:
+        self.keywords = {**plan.keywords, "skip_forced": True, "winnable_only": False}
+        size = min(max(plan.steps // 1000, 500), 10_000)  # a short run gets a short validation
+        self.winnable_only = bool(plan.keywords.get("winnable_only"))
+        self.deals = _winnable(plan, size) if self.winnable_only else _deals(0, size)
+
+    def of(self, agent: Agent) -> dict[str, float]:
+        results = play_games(agent, self.deals, self.keywords)
+        return {"wins": float(results["won"].mean()), "score": float(results["score"].mean())}
+
+    def __str__(self) -> str:
+        return f"{len(self.deals):,} {'winnable ' * self.winnable_only}validation deals"
+
+
+def _deals(first: int, size: int) -> Array:
+    return np.arange(size, dtype=np.uint64) + np.uint64(FIRST_TRAINING_DEAL + first)
+
+
+def _winnable(plan: Plan, size: int) -> Array:
+    found: list[Array] = []
+    while sum(map(len, found)) < size:
+        deals = _deals(len(found) * size, size)
+        verdicts = solve_many(plan.game, deals, aces=plan.keywords["aces"], budget=BUDGET)
+        found.append(deals[np.array(verdicts) == "winnable"])
+    return np.concatenate(found)[:size]
