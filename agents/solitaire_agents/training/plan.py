@@ -47,7 +47,7 @@ _DQN = {
 }
 _DEFAULTS = [
     Plan("pyramid", "ppo", 40_000_000, 2e-3, _FEATURES, _PPO),
-    Plan("pyramid", "value", 400_000_000, 0.01, {**_FEATURES, "obs": "cards"}, {"lambda": 0.6}),
+    Plan("pyramid", "value", 400_000_000, 0.08, {**_FEATURES, "obs": "cards"}, {"lambda": 0.4}),
     Plan("scorpion", "ppo", 10_000_000, 2e-3, {**_FEATURES, "winnable_only": True}, _PPO),
     Plan("play-or-discard", "ppo", 10_000_000, 2e-3, _FEATURES, _PPO),
     Plan("play-or-discard", "dqn", 3_000_000, 5e-4, _FEATURES, _DQN),

@@ -7,7 +7,7 @@ counted apart. A *rich* pair takes many cards: one suit, close ranks or an ace m
 import numpy as np
 
 from solitaire_env.bits import count, has, lowest
-from solitaire_env.cards import ACES, CLUBS, NO_CARD
+from solitaire_env.cards import ACES, ALL_CARDS, CLUBS, NO_CARD
 from solitaire_env.compiling import Array, Record, compiled
 from solitaire_env.encoding import Block, Encoding, Field
 from solitaire_env.games.pyramid.position import (
@@ -37,11 +37,15 @@ ACTION = Block(
     in_pile=Field("1/2 if the card under the offer fits it, plus 1/4, 1/8, 1/16 for the next three"),
     neighbours=Field("filled slots beside it, / 2: each opens a slot above when this is filled"),
     rich_outs=Field("outs that make a rich pair with a filled neighbour, summed, / 12", high=8),
+    good_outs=Field("outs that make a rich pair with every filled neighbour, / 12", high=4),
+    prospect=Field("`scarcity_above`, averaged over its outs", high=2),
     fewest_above=Field("if legal: outs of the poorest slot that the play opens, / 12", high=4),
     scarcity_above=Field("if legal: 1 / (1 + outs), summed over the slots that it opens", high=2),
     in_pile_above=Field("if legal: `in_pile`, summed over the slots that it opens", high=2),
-    partners=Field("if legal: open neighbours' outs that make a rich pair with it, / 12", high=8),
-    strangers=Field("if legal: open neighbours' other outs, / 12", high=8),
+    good_above=Field("if legal: `good_outs`, summed over the slots that it opens", high=8),
+    half_opens=Field("if legal: open slots beside it, / 2: the slots above then wait only for them"),
+    scarcity_beside=Field("if legal: their `prospect` with this card, summed", high=2),
+    poorest_beside=Field("if legal: the fewest of their outs that make a rich pair with it, / 12", high=4),
     chains=Field("if legal: the card under the offer can be played next"),
 )
 POSITION = Block(
@@ -53,6 +57,7 @@ POSITION = Block(
     chance=Field("the chance that the next card of the stock fits an open slot"),
     aces=Field("aces in the stock / 4"),
     ace_on_offer=Field("the card on offer is an ace"),
+    runs=Field("runs of three that the offer's rank is in, / 3"),
     ace_in_pile=Field("as `in_pile`, for aces"),
     suit_left=Field("cards in the stock of the offer's suit, / 12"),
     suit_showing=Field("open slots that take all of the offer's suit, / 6"),
@@ -63,8 +68,11 @@ _TAIL = (SLOTS + 1) * WIDTH
 
 _CARRIES = (LANE + 1) * (BASE - ROW - LANE) - 1
 _SUIT = np.array([(CLUBS << card // 13 * 13) & ~ACES for card in range(NO_CARD)] + [0])
+_RUNS = np.array([3, 1, 2, 3, 3, 3, 3, 3, 3, 3, 3, 2, 1] * 4 + [0])
 _SIZES = np.vectorize(int.bit_count)((FITS[0] & ~ACES).astype(object))
 RICH = (_SIZES >= 8) @ (1 << np.arange(NO_CARD + 1))  # [card]: its rich partners
+_GOOD_WITH = np.append(RICH[:NO_CARD], ALL_CARDS)
+_SCARCITY = 1 / np.arange(1, 54)
 
 
 @compiled
@@ -73,6 +81,23 @@ def _in_pile(position: Record, cards: int) -> float:
     for depth in range(1, 5):
         weight = 2 * weight + has(cards, from_top(position, depth))
     return weight / 16
+
+
+@compiled
+def _prospect(position: Record, card: int, partners: int) -> float:
+    """The mean scarcity of a slot that rests on `card` and on one of `partners`."""
+    stock, total, choices = position.unseen & ~ACES, 0.0, count(partners)
+    while partners:
+        total += _SCARCITY[count(fits(position, card, lowest(partners)) & stock)]
+        partners &= partners - 1
+    return total / choices if choices else 0.0
+
+
+@compiled
+def _good(position: Record, slot: int, outs: int) -> int:
+    for side in range(2):
+        outs &= _GOOD_WITH[position.cards[BESIDE[side, slot]]]
+    return int(count(outs))
 
 
 @compiled
@@ -94,10 +119,15 @@ def describe_slot(position: Record, lane: int, out: Array) -> None:
     out[_A.in_pile] = _in_pile(position, takes)
     out[_A.neighbours] = ((left != NO_CARD) + (right != NO_CARD)) / 2
     out[_A.rich_outs] = (count(outs & RICH[left]) + count(outs & RICH[right])) / 12
+    out[_A.good_outs] = _good(position, slot, outs) / 12
+    for neighbour in (left, right):
+        if neighbour != NO_CARD:
+            out[_A.prospect] += _prospect(position, neighbour, outs)
     if not has(position.legal, slot):
         return
 
-    card, fewest, next_takes = from_top(position, 0), NO_CARD, elsewhere
+    card, next_takes = from_top(position, 0), elsewhere
+    fewest = poorest = NO_CARD
     for side in range(2):
         neighbour = right if side else left
         if neighbour != NO_CARD:
@@ -105,12 +135,16 @@ def describe_slot(position: Record, lane: int, out: Array) -> None:
             next_takes |= opened
             fewest = min(fewest, count(opened & stock))
             out[_A.scarcity_above] += 1 / (1 + count(opened & stock))
+            out[_A.good_above] += _good(position, ABOVE[side, slot], opened & stock) / 12
             out[_A.in_pile_above] += _in_pile(position, opened)
         elif ABOVE[side, slot] != NO_SLOT:
             beside = lane + 2 * side - 1
             if BASE + position.next_slot[beside] == BESIDE[side, slot]:
-                out[_A.partners] += count(position.takes[beside] & stock & RICH[card]) / 12
-                out[_A.strangers] += count(position.takes[beside] & stock & ~RICH[card]) / 12
+                partners = position.takes[beside] & stock
+                poorest = min(poorest, count(partners & RICH[card]))
+                out[_A.half_opens] += 1 / 2
+                out[_A.scarcity_beside] += _prospect(position, card, partners)
+    out[_A.poorest_beside] = poorest / 12 if poorest != NO_CARD else 0
     out[_A.legal] = 1
     out[_A.fewest_above] = fewest / 12 if fewest != NO_CARD else 0
     out[_A.chains] = has(next_takes, from_top(position, 1))
@@ -138,6 +172,7 @@ def describe_position(position: Record, out: Array) -> None:
     out[_P.chance] = count(wanted & position.unseen) / max(position.stock_size, 1)
     out[_P.aces] = count(position.unseen & ACES) / 4
     out[_P.ace_on_offer] = has(ACES, card)
+    out[_P.runs] = _RUNS[card] / 3
     out[_P.ace_in_pile] = _in_pile(position, ACES)
     out[_P.suit_left] = count(position.unseen & _SUIT[card]) / 12
     out[_P.suit_showing] = showing / LANES if card != NO_CARD else 0

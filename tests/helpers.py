@@ -1,0 +1,67 @@
+import json
+import os
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+from solitaire_env import State
+from solitaire_env.registry import IDS
+
+ROOT = Path(__file__).parent.parent
+GAMES = ["pyramid", "scorpion", "play-or-discard"]
+ENCODINGS = ["features", "onehot", "cards"]
+
+every_game = pytest.mark.parametrize("game", GAMES)
+every_encoding = pytest.mark.parametrize("obs", ENCODINGS)
+both_games = pytest.mark.parametrize("game", GAMES[:2])
+needs_torch = pytest.mark.skipif(not find_spec("sb3_contrib"), reason="needs the train extra")
+
+
+def make(game, **keywords):
+    return gym.make(IDS[game], **keywords)
+
+
+def make_vec(game, n, **keywords):
+    return gym.make_vec(IDS[game], n, **keywords)
+
+
+def cases(name):
+    return [json.loads(line) for line in (ROOT / "tests/cases" / name).read_text().splitlines()]
+
+
+def random_game(game, deal, moves=100, **keywords):
+    state, rng = State.new(game, deal=deal, **keywords), np.random.default_rng(deal)
+    while state.legal and len(state.actions) < moves:
+        state = state.after(rng.choice(state.legal))
+    return state
+
+
+def assert_same(a, b):
+    """Equal values of equal types, however deeply nested."""
+    if isinstance(a, dict):
+        assert a.keys() == b.keys()
+        for key in a:
+            assert_same(a[key], b[key])
+    elif isinstance(a, tuple | list) or getattr(a, "dtype", None) is np.dtype(object):
+        for x, y in zip(a, b, strict=True):
+            assert_same(x, y)
+    else:
+        np.testing.assert_array_equal(a, b, strict=True)
+
+
+def python(*args, env=None, check=True, **options):
+    done = subprocess.run(
+        [sys.executable, *map(str, args)],
+        env={**os.environ, **(env or {})},
+        capture_output=True,
+        text=True,
+        timeout=280,
+        **options,
+    )
+    assert not check or done.returncode == 0, done.stderr
+    return done
