@@ -33,4 +33,6 @@ def load_suite(name: str) -> Suite:
 def known_verdicts(game: str) -> dict[int, str]:
     """The verdict of every deal of a game that is in a suite, with wild aces."""
     suites = [load_suite(name) for name in SUITES if SUITES[name] == game]
-    return {d: v for suite in suites for d, v in zip(suite.deals.tolist(), suite.verdicts, strict=True)}
+    return {
+        d: v for suite in suites for d, v in zip(suite.deals.tolist(), suite.verdicts, strict=True)
+    }

@@ -73,7 +73,9 @@ class Batch:
         seats["aces"] = game.ace_rule(settings.aces)
         seats["max_steps"] = min(max_steps, MAX_STEPS)
         self._everyone = np.arange(self.size)
-        self._seed(self._everyone, self._everyone.astype(np.uint64) + np.uint64(secrets.randbits(63)))
+        self._seed(
+            self._everyone, self._everyone.astype(np.uint64) + np.uint64(secrets.randbits(63))
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return {k: v for k, v in vars(self).items() if k not in ("kernels", "encoding")}

@@ -15,10 +15,11 @@ CLUBS = (1 << 13) - 1
 
 CARD_PATTERN = r"(?:10|[A2-9TJQK])[CDHS]"
 
-_RANK_WORDS = "ACE TWO THREE FOUR FIVE SIX SEVEN EIGHT NINE TEN JACK QUEEN KING".split(" ", 12)
+_RANK_WORDS = "ACE|TWO|THREE|FOUR|FIVE|SIX|SEVEN|EIGHT|NINE|TEN|JACK|QUEEN|KING"
+_RANK_OF_WORD = dict(zip(_RANK_WORDS.split("|"), RANKS, strict=True))
 _SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤❤", "CDHSCDHSH", "\ufe0e\ufe0f\ufeff\u200b")
 _SPELLED_OUT = re.compile(
-    rf"\b({'|'.join(_RANK_WORDS)}|10|[{RANKS}]) (?:OF )?(CLUBS?|DIAMONDS?|HEARTS?|SPADES?|[CDHS])\b"
+    rf"\b({_RANK_WORDS}|10|[{RANKS}]) (?:OF )?(CLUBS?|DIAMONDS?|HEARTS?|SPADES?|[CDHS])\b"
 )
 
 
@@ -46,7 +47,7 @@ def words_of(text: str) -> list[str]:
 
     def shorten(match: re.Match[str]) -> str:
         rank, suit = match.groups()
-        return (RANKS[_RANK_WORDS.index(rank)] if rank in _RANK_WORDS else rank) + suit[0]
+        return _RANK_OF_WORD.get(rank, rank) + suit[0]
 
     text = unicodedata.normalize("NFKC", text).translate(_SYMBOLS).upper()
     text = re.sub(r"""[\s,;:|"'`\u2018\u2019\u201c\u201d\[\]()]+""", " ", text)

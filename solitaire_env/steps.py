@@ -127,7 +127,9 @@ def steps_for(game: Game, obs: str) -> Steps:
         return rules.score(seat.position)
 
     @kernel
-    def restart(seats: Array, which: Array, draw: bool, obs: Array, masks: Array, scores: Array) -> None:
+    def restart(
+        seats: Array, which: Array, draw: bool, obs: Array, masks: Array, scores: Array
+    ) -> None:
         for i in which:
             begin(seats[i], draw)
             scores[i] = show(seats[i], obs[i], masks[i])

@@ -50,7 +50,9 @@ class MaskInObservation(
         obs, info = self.env.reset(seed=seed, options=options)
         return self._keys.join(obs, info["action_mask"]), info
 
-    def step(self, action: Any) -> tuple[dict[str, Array], SupportsFloat, bool, bool, dict[str, Any]]:
+    def step(
+        self, action: Any
+    ) -> tuple[dict[str, Array], SupportsFloat, bool, bool, dict[str, Any]]:
         obs, reward, terminated, truncated, info = self.env.step(action)
         return self._keys.join(obs, info["action_mask"]), reward, terminated, truncated, info
 
@@ -64,7 +66,9 @@ class VectorMaskInObservation(VectorWrapper):
         single = self._keys.space(env.single_observation_space, env.single_action_space)
         self.single_observation_space = single
         masks = batch_space(single[self._keys.mask], env.num_envs)
-        self.observation_space = Dict({self._keys.obs: env.observation_space, self._keys.mask: masks})
+        self.observation_space = Dict(
+            {self._keys.obs: env.observation_space, self._keys.mask: masks}
+        )
         self.autoreset_mode = env.metadata["autoreset_mode"]  # TorchRL reads this attribute
         self._masks: Array | None = None
 

@@ -65,3 +65,27 @@ def python(*args, env=None, check=True, **options):
     )
     assert not check or done.returncode == 0, done.stderr
     return done
+
+
+def assert_beats_random(printed):
+    """The first agent of a printed report is ahead of random beyond doubt, with no illegal move."""
+    tables = [table.splitlines() for table in printed.split("\nagent ")[1:]]
+    wins, more = (table[2].split() for table in tables)
+    assert float(wins[-3].strip("(")) > 0, printed
+    assert more[-1 - ("discarded" in printed)] == "0", printed
+
+
+class DiesOnce:
+    """Plays the first legal action, but kills the first worker process that gets far with it."""
+
+    obs = "cards"
+
+    def __init__(self, marker):
+        self.marker, self.parent, self.calls = marker, os.getpid(), 0
+
+    def act(self, observations, masks):
+        self.calls += 1
+        if os.getpid() != self.parent and self.calls == 5 and not self.marker.exists():
+            self.marker.touch()
+            os.kill(os.getpid(), 9)
+        return masks.argmax(axis=1)

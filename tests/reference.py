@@ -104,7 +104,9 @@ class Scorpion:
         )
 
     def _goes_on(self, card, other):
-        return other not in self.down and suit(card) == suit(other) and rank(card) + 1 == rank(other)
+        return (
+            other not in self.down and suit(card) == suit(other) and rank(card) + 1 == rank(other)
+        )
 
     def _moves(self):
         moves = {}

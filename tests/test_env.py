@@ -58,7 +58,12 @@ def test_illegal_moves(game):
     first, *_ = (env.reset(options={"deal": 0})[0] for env in (ignoring, losing, raising))
     for step in range(1, 201):
         obs, reward, terminated, truncated, info = ignoring.step(20)
-        assert (reward, terminated, truncated, info["illegal_move"]) == (-0.01, False, step == 200, True)
+        assert (reward, terminated, truncated, info["illegal_move"]) == (
+            -0.01,
+            False,
+            step == 200,
+            True,
+        )
         assert_same(obs, first)
 
     _, reward, terminated, _, info = losing.step(20)
@@ -104,7 +109,9 @@ def test_returned_arrays_never_change(game):
     steps = finish(env)
     env.reset()
     assert_same(first, kept)
-    assert {*first[0][1]} == {*steps[-1][4]} == {"action_mask", "score", "is_success", "illegal_move"}
+    assert (
+        {*first[0][1]} == {*steps[-1][4]} == {"action_mask", "score", "is_success", "illegal_move"}
+    )
 
 
 @every_game

@@ -80,7 +80,9 @@ def test_pyramid_fields_mean_what_they_say():
         cards, bits, features = (fields(state, obs) for obs in ("cards", "onehot", "features"))
         places = [(0, i) for i in range(7)] + list(plain.SLOTS)
         pyramid, padding = [plain.cards.get(p, 52) for p in places], [52] * (45 - len(plain.pile))
-        assert cards["pyramid"].tolist() == [*map(card_of, bits["pyramid"].reshape(-1, 17))] == pyramid
+        assert (
+            cards["pyramid"].tolist() == [*map(card_of, bits["pyramid"].reshape(-1, 17))] == pyramid
+        )
         assert cards["pile"].tolist() == plain.pile + padding
         assert [*map(card_of, bits["pile"].reshape(-1, 17))] == plain.pile[::-1] + padding
         assert np.flatnonzero(bits["stock"]).tolist() == sorted(plain.stock)

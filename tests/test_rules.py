@@ -119,7 +119,11 @@ def test_play_or_discard_is_pyramid_with_the_documented_slot(aces):
             play_forced(plain)
             obs, reward, terminated, _, info = env.step(action)
             total += reward
-        assert (terminated, info["score"], info["action_mask"].tolist()) == (True, plain.score, [1, 1])
+        assert (terminated, info["score"], info["action_mask"].tolist()) == (
+            True,
+            plain.score,
+            [1, 1],
+        )
         assert total == pytest.approx((len(plain.cards) - 7) / 21 + plain.won)
 
 
@@ -129,4 +133,6 @@ def test_a_card_on_its_face_down_target_never_moves():
 
 
 def buried(state):
-    return any(state.deck[16 + c] + 1 == state.deck[8 + c] and state.deck[8 + c] % 13 for c in range(8))
+    return any(
+        state.deck[16 + c] + 1 == state.deck[8 + c] and state.deck[8 + c] % 13 for c in range(8)
+    )

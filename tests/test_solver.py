@@ -7,13 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from solitaire_env.seeds import SUITES, load_suite
 
 import reference
 from helpers import both_games, cases, make, random_game
 from solitaire_env import State, solve, solve_many
 from solitaire_env.deals import deck_of
 from solitaire_env.registry import load_game
-from solitaire_env.seeds import SUITES, load_suite
 from solitaire_env.solver.search import new_desk
 from solitaire_env.threads import pool
 

@@ -71,7 +71,8 @@ def test_size_limits(tmp_path):
         check_deck(TEXT + " " * 10_000)
 
 
-PIECES = [*TYPED[:4], *"AC 10h ♠ 7 -1 ² ٣ deal: deck: game: pyramid scorpion on of slot d # 1.".split()]
+WORDS = "AC 10h ♠ 7 -1 ² ٣ deal: deck: game: pyramid scorpion on of slot d # 1."
+PIECES = [*TYPED[:4], *WORDS.split()]
 texts = st.lists(st.sampled_from([*PIECES, " ", "\n"]) | st.text(max_size=4)).map("".join)
 
 
@@ -91,7 +92,9 @@ def test_any_text_is_read_or_refused(text):
 @every_game
 @given(deal=st.integers(0, 2**64 - 1), moves=st.integers(0, 66), numbered=st.booleans())
 def test_saved_games_round_trip(game, deal, moves, numbered):
-    state = random_game(game, deal, moves, aces="wild" if numbered or game == "scorpion" else "rank")
+    state = random_game(
+        game, deal, moves, aces="wild" if numbered or game == "scorpion" else "rank"
+    )
     state = state if numbered else replace(state, deal=None, steps=99, forfeited=True)
     assert saving.from_text(saving.to_text(state)) == state
 

@@ -62,11 +62,15 @@ def test_it_returns_what_sync_does(game, mode, threads, keywords):
 @pytest.mark.parametrize("library", ["rllib", "torchrl", "tianshou"])
 def test_the_mask_wrappers_agree(mode, library):
     native = VectorMaskInObservation(make_vec("scorpion", 4, autoreset_mode=mode), library)
-    sync = SyncVectorEnv([lambda: MaskInObservation(make("scorpion"), library)] * 4, autoreset_mode=mode)
+    sync = SyncVectorEnv(
+        [lambda: MaskInObservation(make("scorpion"), library)] * 4, autoreset_mode=mode
+    )
     assert native.observation_space == sync.observation_space
     obs, info = native.reset(seed=0)
     assert obs in native.observation_space
-    assert np.array_equal(obs["mask" if library == "tianshou" else "action_mask"], info["action_mask"])
+    assert np.array_equal(
+        obs["mask" if library == "tianshou" else "action_mask"], info["action_mask"]
+    )
     run_both(native, sync, 60)
 
 
@@ -84,7 +88,9 @@ def test_deals_and_decks_can_be_asked_for():
     envs = make_vec("pyramid", 2)
     by_number = envs.reset(options={"deals": [4, 2**64 - 1]})
     assert envs.deals == [4, 2**64 - 1]
-    assert_same(envs.reset(options={"decks": [deck_of(4), deck_text(deck_of(2**64 - 1))]}), by_number)
+    assert_same(
+        envs.reset(options={"decks": [deck_of(4), deck_text(deck_of(2**64 - 1))]}), by_number
+    )
     assert envs.deals == [None, None]
 
 
@@ -123,7 +129,11 @@ def test_the_action_after_the_end_is_ignored_or_refused():
         (lambda envs: envs.reset(options={"deals": [1, 2]}), ValueError, "list of 3"),
         (lambda envs: envs.reset(seed=1, options={"deals": [1, 2, -1]}), ValueError, "deal number"),
         (lambda envs: envs.reset(options={"deals": np.ones(3)}), TypeError, "integer"),
-        (lambda envs: envs.reset(options={"decks": [range(52)] * 2 + ["AC"]}), ValueError, "missing"),
+        (
+            lambda envs: envs.reset(options={"decks": [range(52)] * 2 + ["AC"]}),
+            ValueError,
+            "missing",
+        ),
         (lambda envs: envs.reset(options={"reset_mask": [1, 0, 0]}), ValueError, "3 bools"),
     ],
 )

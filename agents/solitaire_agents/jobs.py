@@ -42,7 +42,9 @@ class Workers:
     def in_process(self) -> bool:
         return self.ray is None and self.jobs in (None, 1)
 
-    def map(self, task: Task[T], items: Items, size: int, progress: Callable[[int], None]) -> list[T]:
+    def map(
+        self, task: Task[T], items: Items, size: int, progress: Callable[[int], None]
+    ) -> list[T]:
         """The task's result for each chunk, in order. A chunk whose worker dies is run again."""
         chunks = dict(enumerate(items[i : i + size] for i in range(0, len(items), size)))
         if self.in_process:
@@ -97,12 +99,18 @@ def connect_to_ray(address: str) -> Any:
     "local" starts a cluster that listens on 127.0.0.1 only.
     """
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    if address == "local":
+        # Without this, on every system, Ray swaps 127.0.0.1 for the machine's outside address.
+        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
     import ray
 
     if not ray.is_initialized():
         local = {"_node_ip_address": "127.0.0.1", "include_dashboard": False}
         options = local if address == "local" else {}
-        ray.init(address, logging_level="error", log_to_driver=False, **options)
+        try:
+            ray.init(address, logging_level="error", log_to_driver=False, **options)
+        except (ConnectionError, RuntimeError, ValueError) as error:
+            raise WorkerError(f"cannot reach Ray at {address!r}: {error}") from None
     return ray
 
 

@@ -79,7 +79,9 @@ def record(
     return target
 
 
-def _episode(agent: Agent, env: gymnasium.Env[Any, Any], eyes: SolitaireEnv, seed: int) -> dict[str, Any]:
+def _episode(
+    agent: Agent, env: gymnasium.Env[Any, Any], eyes: SolitaireEnv, seed: int
+) -> dict[str, Any]:
     obs, info = env.reset(seed=seed)
     seen, _ = eyes.reset(seed=seed)
     observations, infos, steps, ended = [obs], [info], [], False

@@ -99,7 +99,9 @@ def paint(scene: Scene, outcome: str) -> Array:
             table.blit(_space(item.label, item.lit), item[:2])
         elif isinstance(item, Card):
             strip = min(item.shown, _FULL_INDEX)
-            table.blit(_back() if item.card is None else _face(item.card, item.mark, strip), item[:2])
+            table.blit(
+                _back() if item.card is None else _face(item.card, item.mark, strip), item[:2]
+            )
         else:
             caption = _text(item.text, 24, WHITE)
             table.blit(caption, caption.get_rect(midtop=(item.x, item.y - 6)))

@@ -19,7 +19,10 @@ class Window:
     @property
     def visible(self) -> bool:
         """False when closed, and on a machine with no display."""
-        return self._window is not None and pygame.display.get_driver() not in ("offscreen", "dummy")
+        return self._window is not None and pygame.display.get_driver() not in (
+            "offscreen",
+            "dummy",
+        )
 
     def show(self, frame: Array) -> None:
         if self._window is None:

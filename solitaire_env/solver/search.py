@@ -55,7 +55,9 @@ def new_desk(game: Game, budget: int) -> Desk:
 
 @compiled
 def _index(key: tuple[int, int, int], size: int) -> int:
-    mixed = (key[0] ^ key[1] * 0x2545F4914F6CDD1D ^ key[2] * 0x3C79AC492BA7B653) * 0x1C69B3F74AC4AE35
+    mixed = (
+        key[0] ^ key[1] * 0x2545F4914F6CDD1D ^ key[2] * 0x3C79AC492BA7B653
+    ) * 0x1C69B3F74AC4AE35
     return ((mixed ^ mixed >> 29) * 0x2545F4914F6CDD1D >> 36) & (size - 1)
 
 

@@ -12,7 +12,15 @@ from solitaire_env import __version__
 from solitaire_env.errors import MissingExtraError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (train.demo, train.train, evaluate.evaluate, solve.solve, play.play, watch.watch, record.record):
+for command in (
+    train.demo,
+    train.train,
+    evaluate.evaluate,
+    solve.solve,
+    play.play,
+    watch.watch,
+    record.record,
+):
     app.command()(command)
 
 
@@ -41,5 +49,7 @@ def main() -> None:
         app()
     except (ValueError, OSError, MissingExtraError, WorkerError) as error:
         named = isinstance(error, OSError) and error.filename
-        print(f"error: {f'{error.filename}: {error.strerror}' if named else error}", file=sys.stderr)  # type: ignore[union-attr]
+        print(
+            f"error: {f'{error.filename}: {error.strerror}' if named else error}", file=sys.stderr
+        )  # type: ignore[union-attr]
         sys.exit(2)

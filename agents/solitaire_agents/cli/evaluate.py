@@ -21,7 +21,8 @@ def evaluate(
         Option(help="A name or a run's path; repeat it to compare.", show_default="ppo"),
     ] = None,
     deals: Annotated[
-        str | None, Option(metavar="N|A-B", help="The first N deals, or A to B.", show_default="10000")
+        str | None,
+        Option(metavar="N|A-B", help="The first N deals, or A to B.", show_default="10000"),
     ] = None,
     suite: Annotated[str | None, Option(help="pyramid, scorpion or scorpion-winnable.")] = None,
     deals_file: o.DealsFile = None,

@@ -49,14 +49,18 @@ def parse_count(text: str, option: str) -> int:
 
 def parse_deals(text: str) -> range:
     """A-B is those deals, both included. N is the first N."""
-    ends = [parse_count(part, "--deals") for part in re.split(r"(?<=\w) *[-\u2013] *", text, maxsplit=1)]
+    ends = [
+        parse_count(part, "--deals") for part in re.split(r"(?<=\w) *[-\u2013] *", text, maxsplit=1)
+    ]
     first, last = ends if len(ends) == 2 else (0, ends[0] - 1)
     if last < first:
         raise ValueError(f"--deals {text} names no deals")
     return range(check_deal(first), check_deal(last) + 1)
 
 
-def opening(game: str, deal: int | None, deck: str | None, saved: Path | None, aces: str | None) -> State:
+def opening(
+    game: str, deal: int | None, deck: str | None, saved: Path | None, aces: str | None
+) -> State:
     """The game that the options name, or else a random deal with a number that is easy to type."""
     if saved is not None:
         return check_state(saving.load(saved), load_game(game), aces)

@@ -58,11 +58,12 @@ class Sitting:
         try:
             while self.state.legal and self.obey(input("> ").strip()):
                 pass
-            if not self.state.legal:
-                return self.compare()
         except (EOFError, KeyboardInterrupt):
             print()
-        self.say(f"Left {o.heading(self.state)} at move {len(self.state.actions) + 1}.")
+        if self.state.legal:
+            self.say(f"Left {o.heading(self.state)} at move {len(self.state.actions) + 1}.")
+        else:
+            self.compare()
 
     def show(self) -> None:
         self.say(f"\n{self.state}")
@@ -103,7 +104,9 @@ class Sitting:
     def save(self, name: str) -> None:
         """Only this sitting's own file is ever replaced."""
         state = self.state
-        default = self.file or Path(f"{state.game}-{'deck' if state.deal is None else state.deal}.txt")
+        default = self.file or Path(
+            f"{state.game}-{'deck' if state.deal is None else state.deal}.txt"
+        )
         path = Path(os.path.expanduser(name)) if name else default  # noqa: PTH111 (never raises)
         saving.save(state, path, overwrite=path == self.file)
         self.file = path

@@ -37,7 +37,9 @@ def solve(
     deals_file: o.DealsFile = None,
     aces: o.Aces = None,
     best: Annotated[bool, Option("--best", help="For one deal: find the best score.")] = False,
-    budget: Annotated[str, Option(metavar="COUNT", help="Positions a deal.")] = f"{solver.BUDGET:,}",
+    budget: Annotated[
+        str, Option(metavar="COUNT", help="Positions a deal.")
+    ] = f"{solver.BUDGET:,}",
     only: Annotated[str | None, Option(help="List only deals with this verdict.")] = None,
     as_json: o.Json = False,
     csv: Annotated[Path | None, Option(help="Also write each deal's verdict.")] = None,
@@ -107,7 +109,9 @@ def _solve_one(state: State, budget: int, best: bool, as_json: bool) -> None:
         return
     lines = [f"{o.heading(state)}: {solution.verdict}, seeing all cards."]
     if solution.verdict == "unknown":
-        lines.append(f"The budget of {budget:,} positions ran out; a larger --budget may decide it.")
+        lines.append(
+            f"The budget of {budget:,} positions ran out; a larger --budget may decide it."
+        )
     lines += [f"{number:3}. {move}" for number, move in enumerate(moves, len(state.actions) + 1)]
     if solution.score is not None:
         proof = ", proved the best" if solution.proved_best else ", not proved the best" * best

@@ -51,7 +51,9 @@ def train(
     game = load_game(game).name
     folder = out or Path("runs", f"{game}-{algo or 'ppo'}")
     total = None if steps is None else o.parse_count(steps, "--steps")
-    asked = o.given(algo=algo, seed=seed, may_discard=may_discard, obs=obs, reward=reward, aces=aces)
+    asked = o.given(
+        algo=algo, seed=seed, may_discard=may_discard, obs=obs, reward=reward, aces=aces
+    )
     o.at_most_one(resume=resume or None, overwrite=overwrite or None)
     if resume:
         _check_same(folder, {"game": game, **asked})

@@ -61,7 +61,9 @@ def _in_terminal(states: Iterator[State], fps: float) -> State:
     with Live(console=console, auto_refresh=False, vertical_overflow="crop") as live:
         for state in states:
             number = len(state.actions)
-            move = f"{number}. {state.before(-1).describe(state.actions[-1])}" if number else "Dealt"
+            move = (
+                f"{number}. {state.before(-1).describe(state.actions[-1])}" if number else "Dealt"
+            )
             frame = with_cards(f"{move}\n\n{state}\n", console)
             if console.is_terminal:
                 live.update(frame, refresh=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+from solitaire_env.seeds import load_suite
 
 from solitaire_agents.evaluation.games import play_games
 from solitaire_agents.evaluation.report import Ceiling, Report, Row
@@ -20,7 +21,6 @@ from solitaire_env.errors import check_integer
 from solitaire_env.game import Game
 from solitaire_env.registry import load_game
 from solitaire_env.requests import Items, check_items
-from solitaire_env.seeds import load_suite
 from solitaire_env.settings import Settings
 from solitaire_env.solver.dealer import solver_for
 
@@ -73,7 +73,9 @@ def evaluate(
         given = {} if type(player) is Random else keywords
         settings = {**player.keywords, **given, "aces": aces, "winnable_only": False}
         with progress_bar(name, len(items), progress) as bar:
-            games[name] = play_games(player.under(aces), items, settings, seed, workers, bar.advance)
+            games[name] = play_games(
+                player.under(aces), items, settings, seed, workers, bar.advance
+            )
 
     verdicts = _verdicts(rules, items, aces, ceiling, workers, progress)
     unsolved = int((verdicts == "").sum())

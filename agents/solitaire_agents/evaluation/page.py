@@ -71,11 +71,14 @@ def _scores(agent: str, scores: Array, highest: int) -> str:
             f' height="{height:.1f}"><title>score {score}: {games:,} games</title></rect>'
         )
         if score % (5 if highest < 30 else 10) == 0:
-            parts.append(f'<text x="{x + width / 2:.1f}" y="119" text-anchor="middle">{score}</text>')
+            parts.append(
+                f'<text x="{x + width / 2:.1f}" y="119" text-anchor="middle">{score}</text>'
+            )
     return (
         f'<figure><svg class="scores" viewBox="0 0 310 124" role="img">{"".join(parts)}</svg>'
         f"<figcaption><b>{escape(agent)}</b>: mean {scores.mean():.2f}<br><small>Games by score,"
-        f" on a square-root scale; the tallest bar is {counts.max():,}.</small></figcaption></figure>"
+        f" on a square-root scale; the tallest bar is {counts.max():,}.</small>"
+        "</figcaption></figure>"
     )
 
 
@@ -113,7 +116,9 @@ def _picture(state: State) -> str:
         box = f'x="{x}" y="{y}" width="{CARD_WIDTH}" height="{CARD_HEIGHT}" rx="7"'
         if isinstance(item, Space):
             parts.append(f'<rect class="space{" lit" * item.lit}" {box}/>')
-            parts.append(f'<text class="label" x="{x + CARD_WIDTH // 2}" y="{y + 40}">{item.label}</text>')
+            parts.append(
+                f'<text class="label" x="{x + CARD_WIDTH // 2}" y="{y + 40}">{item.label}</text>'
+            )
         elif not isinstance(item, Card):
             parts.append(f'<text class="label" x="{x}" y="{y + 7}">{escape(item.text)}</text>')
         elif item.card is None:

@@ -79,9 +79,12 @@ class Ceiling:
         return cls(won, lost, games - won - lost, won / games, wilson(won, games))
 
     def __str__(self) -> str:
-        counts = f"{self.winnable:,} winnable, {self.unwinnable:,} not, {self.undecided:,} undecided"
+        counts = (
+            f"{self.winnable:,} winnable, {self.unwinnable:,} not, {self.undecided:,} undecided"
+        )
         rate = with_interval(self.win_rate, self.win_rate_ci)
-        return f"Ceiling, by a solver that sees all cards: {'at least ' * bool(self.undecided)}{rate}; {counts}."
+        bound = "at least " if self.undecided else ""
+        return f"Ceiling, by a solver that sees all cards: {bound}{rate}.\nDeals: {counts}."
 
 
 def with_interval(rate: float | None, interval: Interval | None, sign: str = "") -> str:
@@ -134,25 +137,33 @@ class Report:
         columns = {
             "agent": [row.agent for row in rows],
             "wins": [with_interval(row.win_rate, row.win_rate_ci) for row in rows],
-            "points over random": [with_interval(r.over_random, r.over_random_ci, "+") for r in rows],
-            "of winnable": [with_interval(r.share_of_winnable, r.share_of_winnable_ci) for r in rows],
+            "points over random": [
+                with_interval(r.over_random, r.over_random_ci, "+") for r in rows
+            ],
+            "of winnable": [
+                with_interval(r.share_of_winnable, r.share_of_winnable_ci) for r in rows
+            ],
             "mean score": [f"{row.mean_score:.2f}" for row in rows],
             "mean moves": [f"{row.mean_moves:.1f}" for row in rows],
             "illegal moves": [f"{row.illegal_moves:,}" for row in rows],
-            "playable discarded": ["-" if r.discard_rate is None else f"{r.discard_rate:.1%}" for r in rows],
+            "playable discarded": [
+                "-" if r.discard_rate is None else f"{r.discard_rate:.1%}" for r in rows
+            ],
         }
         return {heading: cells for heading, cells in columns.items() if set(cells) != {"-"}}
 
     def footnotes(self) -> list[str]:
         games = f"{len(self.items):,} games each; 95% intervals in brackets."
-        return [games, *([str(self.ceiling)] if self.ceiling else []), *self.notes]
+        return [games, *str(self.ceiling or "").splitlines(), *self.notes]
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         yield Text(self.title, "bold")
         columns = list(self.columns().items())
         # Two tables, so that each fits 80 characters with one line an agent.
         for part in (columns[:3], columns[:1] + columns[3:]):
-            table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+            table = Table(
+                box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
+            )
             for heading, _ in part:
                 label = heading if part[1][0] == "wins" else "\n".join(heading.rsplit(" ", 1))
                 side: Any = "left" if heading == "agent" else "right"

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from solitaire_env.seeds import known_verdicts
 
 from solitaire_agents.jobs import Workers
 from solitaire_env.compiling import Array
 from solitaire_env.game import Game
 from solitaire_env.requests import Items
-from solitaire_env.seeds import known_verdicts
 from solitaire_env.solver import BUDGET, solve_many
 from solitaire_env.solver.dealer import solver_for
 
@@ -48,4 +48,6 @@ def shipped_verdicts(game: Game, items: Items, aces: str) -> Array:
     """Each deal's verdict where a suite has it, and else an empty string."""
     known = known_verdicts(solver_for(game).name) if aces == "wild" else {}
     listed = items.tolist() if isinstance(items, np.ndarray) else items
-    return np.array([known.get(item, "") if isinstance(item, int) else "" for item in listed], "U10")
+    return np.array(
+        [known.get(item, "") if isinstance(item, int) else "" for item in listed], "U10"
+    )

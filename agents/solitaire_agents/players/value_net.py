@@ -1,13 +1,13 @@
 """Pyramid's value network: sparse inputs, two hidden layers, and its own gradient step.
 
-It is so small that it runs inside the kernels, about a microsecond a position.
+It is so small that it runs inside the kernels, at a microsecond or two a position.
 """
 
 import math
 
 import numpy as np
 
-from solitaire_agents.players.value_inputs import FACTS, MOST_AT_ONCE, list_facts
+from solitaire_agents.players.value_inputs import FACT_SHEET, FACTS, list_facts
 from solitaire_env.compiling import Array, Record, compiled
 
 WIDE, NARROW = 128, 16
@@ -25,8 +25,7 @@ NETWORK = np.dtype(
         ("blame", np.float32, (WIDE,)),
         ("narrow", np.float32, (NARROW,)),
         *[(name, np.float32, shape) for name, shape in LAYERS.items()],
-        ("active", np.uint32, (MOST_AT_ONCE,)),
-        ("n_active", np.int64),
+        ("sheet", FACT_SHEET),
     ],
     align=True,
 )
@@ -54,10 +53,10 @@ def initial_weights(rng: np.random.Generator) -> dict[str, Array]:
 @compiled
 def estimate(net: Record, position: Record) -> float:
     """The worth, from 0 to 1, of a position in which the next card is about to be turned."""
-    net.n_active = list_facts(position, net.active)
+    list_facts(position, net.sheet)
     net.wide.fill(0)
-    for k in range(net.n_active):
-        row = net.facts[net.active[k]]
+    for k in range(net.sheet.size):
+        row = net.facts[net.sheet.facts[k]]
         for i in range(WIDE):
             net.wide[i] += row[i]
     for i in range(WIDE):
@@ -87,7 +86,7 @@ def correct(net: Record, error: float) -> None:
             net.middle[j, i] += share * _DENSE * net.wide[i]
     for i in range(WIDE):
         net.blame[i] = net.blame[i] if net.wide[i] > 0 else _ZERO
-    for k in range(net.n_active):
-        row = net.facts[net.active[k]]
+    for k in range(net.sheet.size):
+        row = net.facts[net.sheet.facts[k]]
         for i in range(WIDE):
             row[i] += net.blame[i]

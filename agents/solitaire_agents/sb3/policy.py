@@ -41,7 +41,9 @@ class ActionScorer(nn.Module):
         pooled = each.new_zeros(len(blocks), each.shape[1]).index_add(0, game, each)
         whole = relu(self.survey(torch.cat([pooled / 4, position], dim=1)))
         judged = relu(self.judge(each) + self.advise(whole).index_select(0, game))
-        scores = each.new_zeros(blocks.shape[:2]).index_put((game, action), self.score(judged)[:, 0])
+        scores = each.new_zeros(blocks.shape[:2]).index_put(
+            (game, action), self.score(judged)[:, 0]
+        )
         return scores, relu(self.appraise(whole))
 
     def forward_actor(self, observations: Tensor) -> Tensor:

@@ -76,14 +76,19 @@ class SolitaireVecEnv(VecEnv):
     def action_masks(self) -> Array:
         return self.batch.action_masks()
 
-    def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> Any:
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> Any:
         chosen = slice(None) if indices is None else list(self._get_indices(indices))
         if method_name == "action_masks":
             return self.action_masks()[chosen]
         if method_name == "get_state":
             return [self.batch.get_state(i) for i in self._get_indices(indices)]
         if method_name == "render":
-            return [self._renderer.render(state) for state in self.env_method("get_state", indices=indices)]
+            return [
+                self._renderer.render(state)
+                for state in self.env_method("get_state", indices=indices)
+            ]
         raise AttributeError(f"the games have no method {method_name!r}")
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:

@@ -54,7 +54,11 @@ class DeepLearner:
     def learn(self, done: int) -> dict[str, float]:
         self.done, games, wins = done, self.env.games, self.env.wins
         self.model.learn(self.stride, reset_num_timesteps=False, log_interval=None)
-        figures = {"steps": self.stride, "games": self.env.games - games, "wins": self.env.wins - wins}
+        figures = {
+            "steps": self.stride,
+            "games": self.env.games - games,
+            "wins": self.env.wins - wins,
+        }
         return figures | dict(self.model.logger.name_to_value)
 
     def weights(self) -> Weights:
@@ -63,7 +67,9 @@ class DeepLearner:
             network, module = "scorer", policy.mlp_extractor
         else:
             dqn = self.plan.algo == "dqn"
-            path = policy.q_net.q_net if dqn else [*policy.mlp_extractor.policy_net, policy.action_net]
+            path = (
+                policy.q_net.q_net if dqn else [*policy.mlp_extractor.policy_net, policy.action_net]
+            )
             layers = [layer for layer in path if isinstance(layer, torch.nn.Linear)]
             network, module = "mlp", torch.nn.Sequential(*layers)
         return Weights(network, self.plan.game, self.plan.keywords, _arrays(module.state_dict()))

@@ -92,7 +92,8 @@ def _carry_on(run: Run, learner: Learner) -> Run:
     ):
         validation = Validation(plan)
         baselines = {
-            name: validation.of(make_agent(name, plan.game))["wins"] for name in ("greedy", "random")
+            name: validation.of(make_agent(name, plan.game))["wins"]
+            for name in ("greedy", "random")
         }
         recent: deque[tuple[float, float]] = deque(maxlen=10)
         began = time.monotonic() - run.seconds

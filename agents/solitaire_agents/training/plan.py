@@ -24,17 +24,21 @@ class Plan:
         return self.rate * max(1 - done / self.steps, 0.01)
 
 
-_FEATURES = {"obs": "features", "reward": "win", "skip_forced": True, "aces": "wild"}
+_FEATURES = {"obs": "features", "reward": "progress", "skip_forced": True, "aces": "wild"}
+_CARDS = {**_FEATURES, "obs": "cards", "reward": "win"}
+_WINNABLE = {**_FEATURES, "reward": "win", "winnable_only": True}
 _PPO = {
     "n_envs": 512,
-    "n_steps": 32,
-    "batch_size": 1024,
+    "n_steps": 8,
+    "batch_size": 512,
     "n_epochs": 1,
     "gamma": 1.0,
-    "gae_lambda": 0.8,
+    "gae_lambda": 0.6,
     "ent_coef": 0.005,
     "vf_coef": 2.0,
 }
+# A Scorpion game is lost many moves before it ends.
+_LONG_VIEW = {"n_steps": 32, "batch_size": 1024, "gae_lambda": 0.9}
 _DQN = {
     "n_envs": 64,
     "buffer_size": 200_000,
@@ -46,9 +50,9 @@ _DQN = {
     "learning_starts": 5_000,
 }
 _DEFAULTS = [
-    Plan("pyramid", "ppo", 40_000_000, 2e-3, _FEATURES, _PPO),
-    Plan("pyramid", "value", 400_000_000, 0.08, {**_FEATURES, "obs": "cards"}, {"lambda": 0.4}),
-    Plan("scorpion", "ppo", 10_000_000, 2e-3, {**_FEATURES, "winnable_only": True}, _PPO),
+    Plan("pyramid", "ppo", 24_000_000, 1.5e-3, _FEATURES, _PPO),
+    Plan("pyramid", "value", 350_000_000, 0.06, _CARDS, {"lambda": 0.3}),
+    Plan("scorpion", "ppo", 8_000_000, 2e-3, _WINNABLE, {**_PPO, **_LONG_VIEW}),
     Plan("play-or-discard", "ppo", 10_000_000, 2e-3, _FEATURES, _PPO),
     Plan("play-or-discard", "dqn", 3_000_000, 5e-4, _FEATURES, _DQN),
 ]

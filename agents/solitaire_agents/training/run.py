@@ -19,7 +19,15 @@ from solitaire_env.files import write_atomically
 RECORD, CHECKPOINT, CURVE, LOGS = "run.json", "checkpoint.npz", "curve.png", "tensorboard"
 
 _LOCK = ".lock"
-_PACKAGES = ("solitaire-env", "gymnasium", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib")
+_PACKAGES = (
+    "solitaire-env",
+    "gymnasium",
+    "numpy",
+    "numba",
+    "torch",
+    "stable-baselines3",
+    "sb3-contrib",
+)
 
 
 @dataclass
@@ -44,7 +52,9 @@ class Run:
         header = {k: v for k, v in asdict(self).items() if k != "folder"}
         write_archive(self.folder / CHECKPOINT, header, learner)
         record = {"format": FORMAT, "versions": _versions(), **header}
-        write_atomically(self.folder / RECORD, json.dumps(record, indent=1).encode(), overwrite=True)
+        write_atomically(
+            self.folder / RECORD, json.dumps(record, indent=1).encode(), overwrite=True
+        )
 
     @classmethod
     def load(cls, folder: Path) -> tuple["Run", dict[str, Array]]:

@@ -17,7 +17,6 @@ from solitaire_env.games.pyramid.position import (
     DISCARD,
     LANE,
     LANES,
-    NO_SLOT,
     ROW,
     SLOTS,
     STOCK,
@@ -34,18 +33,31 @@ ACTION = Block(
     outs=Field("its outs / 12", high=4),
     scarcity=Field("1 / (1 + its outs)"),
     own_outs=Field("its outs that fit no other open slot, / 12", high=4),
-    in_pile=Field("1/2 if the card under the offer fits it, plus 1/4, 1/8, 1/16 for the next three"),
+    in_pile=Field(
+        "1/2 if the card under the offer fits it, plus 1/4, 1/8, 1/16 for the next three"
+    ),
     neighbours=Field("filled slots beside it, / 2: each opens a slot above when this is filled"),
-    rich_outs=Field("outs that make a rich pair with a filled neighbour, summed, / 12", high=8),
     good_outs=Field("outs that make a rich pair with every filled neighbour, / 12", high=4),
     prospect=Field("`scarcity_above`, averaged over its outs", high=2),
+    walls=Field("its wall: filled neighbours of the two slots above it on each side, / 4"),
+    wall_aces=Field("aces in the wall and beside it, / 2", high=2),
+    wall_match=Field(
+        "wall cards that make a rich pair with an out, averaged over outs, / 2", high=2
+    ),
+    suit_beside=Field("the stock's cards of its filled neighbours' suits, summed, / 12", high=2),
+    open_beside=Field("open slots beside it, / 2"),
+    match_beside=Field(
+        "for those, the share of pairs of outs that are of one suit, summed", high=2
+    ),
+    wall_fit=Field("if legal: wall cards that make a rich pair with it, / 2", high=2),
     fewest_above=Field("if legal: outs of the poorest slot that the play opens, / 12", high=4),
     scarcity_above=Field("if legal: 1 / (1 + outs), summed over the slots that it opens", high=2),
     in_pile_above=Field("if legal: `in_pile`, summed over the slots that it opens", high=2),
     good_above=Field("if legal: `good_outs`, summed over the slots that it opens", high=8),
-    half_opens=Field("if legal: open slots beside it, / 2: the slots above then wait only for them"),
-    scarcity_beside=Field("if legal: their `prospect` with this card, summed", high=2),
-    poorest_beside=Field("if legal: the fewest of their outs that make a rich pair with it, / 12", high=4),
+    scarcity_beside=Field("if legal: the open neighbours' `prospect` with it, summed", high=2),
+    poorest_beside=Field(
+        "if legal: the fewest of their outs that make a rich pair with it, / 12", high=4
+    ),
     chains=Field("if legal: the card under the offer can be played next"),
 )
 POSITION = Block(
@@ -67,12 +79,15 @@ WIDTH = ACTION.size
 _TAIL = (SLOTS + 1) * WIDTH
 
 _CARRIES = (LANE + 1) * (BASE - ROW - LANE) - 1
-_SUIT = np.array([(CLUBS << card // 13 * 13) & ~ACES for card in range(NO_CARD)] + [0])
+SUIT = np.array([(CLUBS << card // 13 * 13) & ~ACES for card in range(NO_CARD)] + [0])
+_WALL = np.array(  # [side, slot]: two places
+    [np.c_[BESIDE[side, ABOVE[side]], BESIDE[side, ABOVE[side, ABOVE[side]]]] for side in (0, 1)]
+)
 _RUNS = np.array([3, 1, 2, 3, 3, 3, 3, 3, 3, 3, 3, 2, 1] * 4 + [0])
 _SIZES = np.vectorize(int.bit_count)((FITS[0] & ~ACES).astype(object))
 RICH = (_SIZES >= 8) @ (1 << np.arange(NO_CARD + 1))  # [card]: its rich partners
 _GOOD_WITH = np.append(RICH[:NO_CARD], ALL_CARDS)
-_SCARCITY = 1 / np.arange(1, 54)
+SCARCITY = 1 / np.arange(1, 54)
 
 
 @compiled
@@ -88,66 +103,97 @@ def _prospect(position: Record, card: int, partners: int) -> float:
     """The mean scarcity of a slot that rests on `card` and on one of `partners`."""
     stock, total, choices = position.unseen & ~ACES, 0.0, count(partners)
     while partners:
-        total += _SCARCITY[count(fits(position, card, lowest(partners)) & stock)]
+        total += SCARCITY[count(fits(position, card, lowest(partners)) & stock)]
         partners &= partners - 1
     return total / choices if choices else 0.0
 
 
 @compiled
-def _good(position: Record, slot: int, outs: int) -> int:
+def good_outs(position: Record, slot: int, outs: int) -> int:
     for side in range(2):
         outs &= _GOOD_WITH[position.cards[BESIDE[side, slot]]]
     return int(count(outs))
 
 
 @compiled
+def _open_beside(position: Record, slot: int, side: int) -> int:
+    """The cards that the neighbouring slot takes, if there is one and it is open."""
+    lane = min(max(LANE[slot] + 2 * side - 1, 0), LANES - 1)
+    is_open = BASE + position.next_slot[lane] == BESIDE[side, slot]
+    return position.takes[lane] if is_open else 0
+
+
+@compiled
+def _describe_surroundings(position: Record, slot: int, outs: int, out: Array) -> int:
+    """Fill the fields on a slot's neighbours and wall, and return the wall's cards."""
+    stock, wall, near = position.unseen & ~ACES, 0, 0
+    for side in range(2):
+        neighbour, takes = position.cards[BESIDE[side, slot]], _open_beside(position, slot, side)
+        if neighbour != NO_CARD:
+            near |= 1 << neighbour
+            out[_A.neighbours] += 1 / 2
+            out[_A.prospect] += _prospect(position, neighbour, outs)
+            out[_A.suit_beside] += count(stock & SUIT[neighbour]) / 12
+            for level in range(2):
+                card = position.cards[_WALL[side, slot, level]]
+                wall |= 1 << card
+                out[_A.wall_match] += count(outs & RICH[card])
+        elif takes:
+            same = 0
+            for suit in range(0, 52, 13):
+                same += count(outs & SUIT[suit]) * count(takes & stock & SUIT[suit])
+            out[_A.open_beside] += 1 / 2
+            out[_A.match_beside] += same / max(count(outs) * count(takes & stock), 1)
+    wall &= ALL_CARDS
+    out[_A.walls] = count(wall) / 4
+    out[_A.wall_aces] = count((wall | near) & ACES) / 2
+    out[_A.wall_match] /= 2 * max(count(outs), 1)
+    return wall
+
+
+@compiled
+def _describe_play(position: Record, slot: int, elsewhere: int, out: Array) -> None:
+    """`elsewhere` is what the other open slots take."""
+    stock, card = position.unseen & ~ACES, from_top(position, 0)
+    fewest = poorest = NO_CARD
+    for side in range(2):
+        opened = fits(position, card, position.cards[BESIDE[side, slot]])
+        takes = _open_beside(position, slot, side)
+        if opened:
+            elsewhere |= opened
+            fewest = min(fewest, count(opened & stock))
+            out[_A.scarcity_above] += SCARCITY[count(opened & stock)]
+            out[_A.good_above] += good_outs(position, ABOVE[side, slot], opened & stock) / 12
+            out[_A.in_pile_above] += _in_pile(position, opened)
+        elif takes:
+            poorest = min(poorest, count(takes & stock & RICH[card]))
+            out[_A.scarcity_beside] += _prospect(position, card, takes & stock)
+    out[_A.legal] = 1
+    out[_A.fewest_above] = fewest / 12 if fewest != NO_CARD else 0
+    out[_A.poorest_beside] = poorest / 12 if poorest != NO_CARD else 0
+    out[_A.chains] = has(elsewhere, from_top(position, 1))
+
+
+@compiled
 def describe_slot(position: Record, lane: int, out: Array) -> None:
     """Fill the action block of a lane's open slot."""
     slot, takes = position.next_slot[lane], position.takes[lane]
-    stock = position.unseen & ~ACES
-    outs = takes & stock
+    outs = takes & position.unseen & ~ACES
     elsewhere = 0
     for other in range(LANES):
         elsewhere |= position.takes[other] if other != lane else 0
-    left, right = position.cards[BESIDE[0, slot]], position.cards[BESIDE[1, slot]]
     out[_A.live] = 1
     out[_A.row] = ROW[slot] / 6
     out[_A.carries] = _CARRIES[slot] / 12
     out[_A.outs] = count(outs) / 12
-    out[_A.scarcity] = 1 / (1 + count(outs))
+    out[_A.scarcity] = SCARCITY[count(outs)]
     out[_A.own_outs] = count(outs & ~elsewhere) / 12
+    out[_A.good_outs] = good_outs(position, slot, outs) / 12
     out[_A.in_pile] = _in_pile(position, takes)
-    out[_A.neighbours] = ((left != NO_CARD) + (right != NO_CARD)) / 2
-    out[_A.rich_outs] = (count(outs & RICH[left]) + count(outs & RICH[right])) / 12
-    out[_A.good_outs] = _good(position, slot, outs) / 12
-    for neighbour in (left, right):
-        if neighbour != NO_CARD:
-            out[_A.prospect] += _prospect(position, neighbour, outs)
-    if not has(position.legal, slot):
-        return
-
-    card, next_takes = from_top(position, 0), elsewhere
-    fewest = poorest = NO_CARD
-    for side in range(2):
-        neighbour = right if side else left
-        if neighbour != NO_CARD:
-            opened = fits(position, card, neighbour)
-            next_takes |= opened
-            fewest = min(fewest, count(opened & stock))
-            out[_A.scarcity_above] += 1 / (1 + count(opened & stock))
-            out[_A.good_above] += _good(position, ABOVE[side, slot], opened & stock) / 12
-            out[_A.in_pile_above] += _in_pile(position, opened)
-        elif ABOVE[side, slot] != NO_SLOT:
-            beside = lane + 2 * side - 1
-            if BASE + position.next_slot[beside] == BESIDE[side, slot]:
-                partners = position.takes[beside] & stock
-                poorest = min(poorest, count(partners & RICH[card]))
-                out[_A.half_opens] += 1 / 2
-                out[_A.scarcity_beside] += _prospect(position, card, partners)
-    out[_A.poorest_beside] = poorest / 12 if poorest != NO_CARD else 0
-    out[_A.legal] = 1
-    out[_A.fewest_above] = fewest / 12 if fewest != NO_CARD else 0
-    out[_A.chains] = has(next_takes, from_top(position, 1))
+    wall = _describe_surroundings(position, slot, outs, out)
+    if has(position.legal, slot):
+        out[_A.wall_fit] = count(wall & RICH[from_top(position, 0)]) / 2
+        _describe_play(position, slot, elsewhere, out)
 
 
 @compiled
@@ -163,7 +209,7 @@ def describe_position(position: Record, out: Array) -> None:
     for lane in range(LANES):
         wanted |= position.takes[lane]
         open_slots += position.takes[lane] != 0
-        showing += _SUIT[card] & ~position.takes[lane] == 0
+        showing += SUIT[card] & ~position.takes[lane] == 0
     out[_P.stock] = position.stock_size / STOCK
     out[_P.placed] = position.placed / SLOTS
     out[_P.pace] = empty / max(empty + position.stock_size, 1)
@@ -174,7 +220,7 @@ def describe_position(position: Record, out: Array) -> None:
     out[_P.ace_on_offer] = has(ACES, card)
     out[_P.runs] = _RUNS[card] / 3
     out[_P.ace_in_pile] = _in_pile(position, ACES)
-    out[_P.suit_left] = count(position.unseen & _SUIT[card]) / 12
+    out[_P.suit_left] = count(position.unseen & SUIT[card]) / 12
     out[_P.suit_showing] = showing / LANES if card != NO_CARD else 0
 
 

@@ -16,7 +16,21 @@ There is one pass through the stock, and a win scores the cards left in it.
 Type a slot's number to play there ("3", "play in slot 3"), or "discard" ("d")."""
 
 _DISCARDING = {"D", "DISCARD", "NEXT", "PASS", "TURN", "DRAW"}
-_FILLERS = {"P", "PLAY", "PUT", "PLACE", "THE", "IT", "CARD", "IN", "INTO", "ON", "TO", "AND", "SLOT"}
+_FILLERS = {
+    "P",
+    "PLAY",
+    "PUT",
+    "PLACE",
+    "THE",
+    "IT",
+    "CARD",
+    "IN",
+    "INTO",
+    "ON",
+    "TO",
+    "AND",
+    "SLOT",
+}
 
 
 def pile(position: Record) -> list[int]:

@@ -1,0 +1,75 @@
+"""Other environments, each as a call that takes one random step through its public API."""
+
+import random
+
+import gymnasium as gym
+import numpy as np
+
+
+def cartpole_single():
+    env = gym.make("CartPole-v1")
+    env.reset(seed=0)
+
+    def step():
+        _, _, terminated, truncated, _ = env.step(env.action_space.sample())
+        if terminated or truncated:
+            env.reset()
+
+    return step
+
+
+def cartpole_vector(size):
+    envs, rng = gym.make_vec("CartPole-v1", size), np.random.default_rng(0)
+    envs.reset(seed=0)
+    return lambda: envs.step(rng.integers(2, size=size))
+
+
+def open_spiel_solitaire():
+    import pyspiel
+
+    game = pyspiel.load_game("solitaire")
+    state = game.new_initial_state()
+
+    def step():
+        nonlocal state
+        while state.is_chance_node() or state.is_terminal():
+            if state.is_terminal():
+                state = game.new_initial_state()
+            state.apply_action(random.choice(state.chance_outcomes())[0])
+        state.observation_tensor(0)
+        state.legal_actions_mask()
+        state.apply_action(random.choice(state.legal_actions()))
+
+    return step
+
+
+def envpool_blackjack(size):
+    import envpool
+
+    envs = envpool.make_gymnasium("Blackjack-v1", num_envs=size, num_threads=1)
+    rng = np.random.default_rng(0)
+    envs.reset()
+    return lambda: envs.step(rng.integers(2, size=size))
+
+
+def pgx_game(name, size):
+    import jax
+    import pgx
+    from pgx.experimental import act_randomly, auto_reset
+
+    env = pgx.make(name)
+    key = jax.random.PRNGKey(0)
+    state = jax.vmap(env.init)(jax.random.split(key, size))
+
+    @jax.jit
+    def advance(state, key):
+        key, choosing, dealing = jax.random.split(key, 3)
+        actions = act_randomly(choosing, state.legal_action_mask)
+        step = jax.vmap(auto_reset(env.step, env.init))
+        return step(state, actions, jax.random.split(dealing, size)), key
+
+    def step():
+        nonlocal state, key
+        state, key = jax.block_until_ready(advance(state, key))
+
+    return step

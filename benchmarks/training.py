@@ -1,0 +1,80 @@
+"""MaskablePPO's speed on the native VecEnv and on DummyVecEnv: python benchmarks/training.py"""
+
+import time
+from functools import partial
+from statistics import median
+
+import gymnasium as gym
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.monitor import Monitor
+from stable_baselines3.common.vec_env import DummyVecEnv, VecEnvWrapper
+from timing import GAMES, machine, table
+
+from solitaire_agents.sb3 import ActionScoringPolicy, make_vec_env
+from solitaire_agents.training import make_plan
+from solitaire_env.registry import IDS
+
+STEPS = 32_768
+
+
+class Stopwatch(VecEnvWrapper):
+    """Times steps and masks, with all that sb3-contrib does to stack the masks."""
+
+    seconds = 0.0
+
+    def timed(self, call, *args):
+        start = time.perf_counter()
+        result = call(*args)
+        self.seconds += time.perf_counter() - start
+        return result
+
+    def reset(self):
+        return self.venv.reset()
+
+    def step_wait(self):
+        return self.timed(self.venv.step_wait)
+
+
+def time_masks():
+    from sb3_contrib.ppo_mask import ppo_mask
+
+    get_action_masks = ppo_mask.get_action_masks
+    ppo_mask.get_action_masks = lambda env: env.timed(get_action_masks, env)
+
+
+def row(game):
+    plan = make_plan(game, winnable_only=False)
+    tuning = dict(plan.tuning)
+    size = tuning.pop("n_envs")
+    make = partial(gym.make, IDS[game], **plan.keywords)
+    envs = {
+        "native": make_vec_env(game, size, **plan.keywords),
+        "dummy": DummyVecEnv([lambda: Monitor(make())] * size),
+        "winnable": make_vec_env(game, size, **{**plan.keywords, "winnable_only": True}),
+    }
+    models = {
+        n: MaskablePPO(ActionScoringPolicy, Stopwatch(e), seed=0, **tuning) for n, e in envs.items()
+    }
+    times, shares = {name: [] for name in models}, []
+    for _ in range(5):
+        for name, model in models.items():
+            model.env.seconds, start = 0.0, time.perf_counter()
+            model.learn(STEPS, reset_num_timesteps=False)
+            times[name].append(time.perf_counter() - start)
+        shares.append(models["native"].env.seconds / times["native"][-1])
+    native, dummy, winnable = map(median, times.values())
+    figures = f"{median(shares):.1%}", f"{dummy / native:.2f}", f"{1 - native / winnable:.0%}"
+    return [game, f"{round(STEPS / native, -2):,.0f}", *figures]
+
+
+torch.set_num_threads(1)
+time_masks()
+print(machine())
+headings = (
+    "steps a second",
+    "environment's share",
+    "ratio to DummyVecEnv",
+    "`winnable_only` slows by",
+)
+table(("MaskablePPO", *headings), map(row, GAMES))

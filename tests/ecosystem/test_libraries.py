@@ -1,0 +1,88 @@
+"""The real libraries. `make test-ecosystem` runs these with no network."""
+
+import json
+import socket
+
+import minari
+import numpy as np
+import pytest
+import ray
+
+import helpers
+from helpers import ROOT, DiesOnce, assert_beats_random, assert_same, python
+from solitaire_agents import evaluate
+from solitaire_agents.jobs import connect_to_ray
+
+
+@pytest.fixture
+def offline():
+    assert [name for _, name in socket.if_nameindex() if name.startswith(("eth", "en", "wl"))] == []
+
+
+@pytest.fixture
+def cluster(offline, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests"))
+    address = connect_to_ray("local").get_runtime_context().gcs_address
+    assert address.startswith("127.0.0.1:")
+    yield address
+    ray.shutdown()
+
+
+def test_rllib_example(offline):
+    assert_beats_random(python(ROOT / "examples/rllib_ppo.py", 12).stdout)
+
+
+def test_torchrl_example():
+    assert_beats_random(python(ROOT / "examples/torchrl_ppo.py", 80_000).stdout)
+
+
+def test_ray_gives_the_result_of_one_process_though_a_worker_dies(cluster, tmp_path):
+    agents = [DiesOnce(tmp_path / "died"), "ppo"]
+    report = evaluate(agents, "scorpion", range(9_000, 11_000), ray=cluster)
+    assert (tmp_path / "died").exists()
+    assert report == evaluate(agents, "scorpion", range(9_000, 11_000))
+
+
+@pytest.mark.parametrize(
+    "line", ["solve scorpion --deals 0-99999", "evaluate pyramid --deals 1500"]
+)
+def test_the_commands_join_a_cluster(cluster, line):
+    command = "-m", "solitaire_agents.cli", *line.split(), "--json"
+    assert json.loads(python(*command, "--ray", cluster).stdout) == json.loads(
+        python(*command).stdout
+    )
+
+
+@pytest.mark.parametrize("game", helpers.GAMES)
+def test_a_recorded_dataset_replays(cli, monkeypatch, tmp_path, game):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+    line = f"record {game} --agent greedy --episodes 510 --obs cards"
+    cli(line)
+    assert "already exists" in cli(line, code=2).err
+    dataset = minari.load_dataset(f"solitaire/{game}/greedy-v0")
+    env, metadata = dataset.recover_environment(), dataset.storage.get_episode_metadata(range(510))
+    assert dataset.total_episodes == 510
+    for episode, about in zip(dataset, metadata, strict=True):
+        steps = [env.reset(seed=int(about["seed"])), *map(env.step, episode.actions)]
+        assert env.unwrapped.deal >= 2**32
+        assert_same(np.array([step[0] for step in steps]), episode.observations)
+        assert_same(np.array([s[-1]["action_mask"] for s in steps]), episode.infos["action_mask"])
+        assert_same(np.array([step[1] for step in steps[1:]]), episode.rewards)
+        assert episode.terminations[-1]
+    cli(f"record {game} --agent greedy --episodes 3 --overwrite")
+    assert minari.load_dataset(f"solitaire/{game}/greedy-v0").total_episodes == 3
+    assert list(minari.list_local_datasets()) == [f"solitaire/{game}/greedy-v0"]
+
+
+def test_minaris_own_collector_works():
+    env = minari.DataCollector(helpers.make("scorpion"), record_infos=True)
+    env.reset()
+    assert env.step(env.unwrapped.sample_action())[1] > 0 or env.unwrapped.get_state().actions == (
+        52,
+    )
+
+
+def test_cloning_the_value_agent(cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+    cli("record pyramid --agent value --episodes 400 --skip-forced")
+    assert_beats_random(python(ROOT / "examples/clone_value.py").stdout)

@@ -1,0 +1,106 @@
+"""The commands, as a person or a program would call them."""
+
+import json
+
+import pytest
+from PIL import Image
+
+from helpers import cases, every_game
+from solitaire_env import State, saving, solve
+from solitaire_env.deals import deck_of
+from solitaire_env.decks import deck_text
+
+
+@pytest.mark.parametrize(
+    "command", ["demo", "train", "evaluate", "solve", "play", "watch", "record"]
+)
+def test_help_has_examples(cli, command):
+    assert f"  solitaire-rl {command}" in cli(f"{command} --help").out
+
+
+def test_evaluate_json(cli):
+    done = cli("evaluate pyramid --agent greedy --deals 1k --json")
+    greedy, random = json.loads(done.out)["results"]
+    assert (greedy["agent"], random["agent"], greedy["games"], done.err) == (
+        "greedy",
+        "random",
+        1000,
+        "",
+    )
+    assert greedy["win_rate_ci"][0] < greedy["wins"] / 1000 < greedy["win_rate_ci"][1]
+
+
+def test_evaluate_writes_files_and_keeps_old_ones(cli, tmp_path):
+    (tmp_path / "deals.txt").write_text(f"My deals\n33\n{deck_text(deck_of(49)).lower()}\n")
+    line = "evaluate scorpion --deals-file deals.txt --report r.html --csv r.csv"
+    assert "2 winnable" in cli(line).out
+    assert len((tmp_path / "r.csv").read_text().splitlines()) == 5
+    assert "already exists" in cli(line, code=2).err
+    cli(line, "--overwrite")
+
+
+def test_solve(cli):
+    one = json.loads(cli("solve scorpion --deal 33 --json").out)
+    state = State.new("scorpion", deal=33)
+    for move in one["moves"]:
+        state = state.after(state.parse(move))
+    assert state.won
+    assert "unwinnable" in cli("solve scorpion --deck", deck_text(deck_of(0))).out
+    assert "Score 24, proved the best" in cli("solve pyramid --deal 2 --best").out
+    many = cli("solve scorpion --deals 0-999 --only winnable --json").out
+    deals = [row["deal"] for row in json.loads(many)["results"]]
+    assert deals == cases("scorpion_winnable.json")[0]["below_1000"]
+    assert cli("solve scorpion --deals 0-999 --only winnable --json --jobs 2").out == many
+
+
+@every_game
+def test_watch(cli, tmp_path, game):
+    text = cli(f"watch {game} --agent ppo --deal 33").out
+    cli(f"watch {game} --agent ppo --deal 33 --out game.gif")
+    last_move = [line for line in text.splitlines() if line.partition(". ")[0].isdigit()][-1]
+    with Image.open(tmp_path / "game.gif") as gif:
+        assert gif.n_frames == int(last_move.partition(".")[0]) + 1
+
+
+def test_play_save_resume_and_finish(cli, tmp_path):
+    won = State.new("scorpion", deal=33)
+    for action in solve("scorpion", state=won).actions:
+        won = won.after(action)
+    first, *rest = won.moves()
+    typed = ["rules", "hint", "undo", "2d on 3c", first, "undo", first.lower(), "save", "save"]
+    out = cli("play scorpion --deal 33 --agent ppo", typed="\n".join(typed)).out
+    for said in ("Only a king", "Hint: ", "no move to take back", "goes only on 3D", "Left "):
+        assert said in out
+    assert saving.load(tmp_path / "scorpion-33.txt") == won.before(1)
+    assert "already exists" in cli("play scorpion --deal 33 --agent ppo", typed="save").out
+    out = cli("play scorpion --resume scorpion-33.txt --agent ppo", typed="\n".join(rest)).out
+    assert "You: Won, score 52.\nThe agent (ppo) on the same deal: " in out
+    assert "from the game 'scorpion'" in cli("play pyramid --resume scorpion-33.txt", code=2).err
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("evaluate klondike", "game must be one of"),
+        ("evaluate pyramid --agent nobody", "neither a trained run"),
+        ("evaluate pyramid --deals 9-3", "names no deals"),
+        ("evaluate pyramid --deals many", "takes a count"),
+        ("evaluate pyramid --deals 1e15", "at most 10,000,000"),
+        ("evaluate pyramid --suite hard", "suite must be one of"),
+        ("evaluate pyramid --deals-file none.txt", "none.txt: No such file"),
+        ("evaluate pyramid --csv no/where.csv", "no folder"),
+        ("evaluate scorpion --aces rank", "no ace rule"),
+        ("solve pyramid", "say what to solve"),
+        ("solve pyramid --deal 1 --deals 1-2", "cannot be used together"),
+        ("solve pyramid --deal -1", "deal number must be"),
+        ("solve pyramid --deck AC,AC,ZZ", "unknown: 'ZZ'; doubled: AC; missing: 2C"),
+        ("watch pyramid --out game.mp4", "must end in .gif"),
+        ("watch pyramid --agent greedy --window", "no display"),
+        ("train scorpion --algo dqn", "trains with ppo"),
+        ("play pyramid --resume .", "directory"),
+    ],
+)
+def test_a_mistake_gets_one_line(cli, line, cause):
+    done = cli(line, code=2)
+    assert (done.out, done.err.count("\n")) == ("", 1)
+    assert cause in done.err

@@ -1,0 +1,142 @@
+"""Evaluation and its reports."""
+
+import csv
+import io
+import json
+
+import numpy as np
+import pytest
+
+from helpers import DiesOnce, every_game
+from solitaire_agents import evaluate, make_agent
+from solitaire_agents.evaluation.hindsight import blunders
+from solitaire_agents.evaluation.intervals import paired_difference, wilson
+from solitaire_agents.evaluation.page import to_html
+from solitaire_agents.evaluation.sheet import to_csv
+from solitaire_env import solve
+from solitaire_env.deals import deck_of
+
+
+def first_legal(obs, mask):
+    return mask.argmax()
+
+
+@pytest.mark.parametrize(
+    ("game", "aces", "greedy", "random"),
+    [
+        ("pyramid", "wild", 0.139, 0.0028),
+        ("pyramid", "rank", 0.082, 0.0012),
+        ("scorpion", "wild", 0.0411, 0.0361),
+    ],
+)
+def test_baselines_match_an_independent_implementation(game, aces, greedy, random):
+    rows = evaluate("greedy", game, 100_000, aces=aces, ceiling=False).results
+    for row, rate in zip(rows, (greedy, random), strict=True):
+        assert row.win_rate == pytest.approx(rate, abs=3.5 * (rate / 100_000) ** 0.5)
+        assert row.illegal_moves == 0
+    assert rows[0].discard_rate == (0 if game == "pyramid" else None)
+
+
+def test_always_playing_wins_about_28_percent():
+    row = evaluate("greedy", "play-or-discard", 20_000).results[0]
+    assert row.win_rate == pytest.approx(0.28, abs=0.012)
+
+
+def test_intervals():
+    assert wilson(81, 263) == pytest.approx((0.2553, 0.3662), abs=1e-4)
+    assert wilson(0, 20) == pytest.approx((0, 0.1611), abs=1e-4)
+    rng = np.random.default_rng(0)
+    luck = rng.random((2000, 300, 2))
+    intervals = [paired_difference(x[:, 0] < 0.3, x[:, 0] + 0.2 * x[:, 1] < 0.3) for x in luck]
+    assert np.mean([low < 0.1 < high for low, high in intervals]) == pytest.approx(0.95, abs=0.02)
+
+
+@every_game
+def test_one_seed_gives_one_result(game):
+    first, again, other = (evaluate("greedy", game, 700, seed=seed) for seed in (1, 1, 2))
+    assert first == again
+    assert first.results != other.results
+    assert first.results[-1] == evaluate(first_legal, game, 700, seed=1).results[-1]
+    assert json.loads(json.dumps(first.to_dict()))["results"][1]["agent"] == "random"
+
+
+def test_jobs_give_the_result_of_one_process_though_a_worker_dies(tmp_path):
+    agents, deals = [DiesOnce(tmp_path / "died"), "ppo"], range(9_000, 10_600)
+    assert evaluate(agents, "scorpion", deals, jobs=2) == evaluate(agents, "scorpion", deals)
+    assert (tmp_path / "died").exists()
+
+
+def test_illegal_moves_are_counted_and_games_end():
+    row = evaluate(lambda obs, mask: 20, "pyramid", 10).results[0]
+    assert (row.illegal_moves, row.wins, row.mean_moves) == (2000, 0, 0)
+    assert (
+        evaluate(lambda obs, mask: 20, "pyramid", 10, on_illegal="lose").results[0].illegal_moves
+        == 10
+    )
+
+
+def test_the_ceiling_counts_undecided_deals_openly():
+    report = evaluate("greedy", "scorpion", 1000)
+    assert (report.ceiling.winnable, report.ceiling.undecided) == (73, 0)
+    assert report.results[0].share_of_winnable == report.results[0].wins / 73
+    assert "sees all cards" in str(report)
+    assert evaluate("greedy", "scorpion", [deck_of(33), 0]).verdicts.tolist() == [
+        "winnable",
+        "unwinnable",
+    ]
+    assert evaluate("greedy", "scorpion", 50, suite="scorpion-winnable").ceiling.win_rate == 1
+    partly = evaluate("greedy", "pyramid", range(9_900, 11_000))
+    assert partly.ceiling.undecided >= 1000
+    assert "1,000 deals were not solved" in str(partly)
+
+
+def test_other_rules_are_mentioned():
+    assert evaluate("value", "pyramid", 20).notes == []
+    report = evaluate(make_agent("value", "pyramid", aces="rank"), "pyramid", 20, ceiling=False)
+    assert report.notes == ["value was trained with aces=wild and plays with aces=rank here."]
+    assert report.results[0].illegal_moves == 0
+
+
+@every_game
+def test_hindsight_finds_the_losing_move(game):
+    report = evaluate("greedy", game, 200)
+    blunder = next(blunders(report, "greedy"))
+    end, move = report.state("greedy", blunder.place), len(blunder.state.actions)
+    assert not end.won
+    assert solve(game, state=end.before(move)).verdict == "winnable"
+    assert solve(game, state=end.before(move + 1)).verdict == "unwinnable"
+    assert blunder.played == end.moves()[move]
+
+
+def test_names_stay_text_in_pages_and_sheets():
+    agent = make_agent("greedy", "scorpion")
+    agent.name = "=1+<script>[b]"
+    report = evaluate(agent, "scorpion", 200)
+    page, rows = to_html(report), list(csv.DictReader(io.StringIO(to_csv(report))))
+    assert agent.name in str(report)
+    assert not any(text in page for text in ("<script", "src=", "href="))
+    assert "the solver can no longer win" in page
+    assert (len(rows), rows[0]["agent"]) == (400, f"'{agent.name}")
+    assert sum(int(row["won"]) for row in rows[:200]) == report.results[0].wins
+
+
+@pytest.mark.parametrize(
+    ("agent", "keywords", "cause"),
+    [
+        ("gready", {}, "names are random, greedy"),
+        (42, {}, "an agent must be"),
+        (lambda obs, mask: 0.5, {}, "one integer action"),
+        (lambda obs, mask: 22, {}, "from 0 to 21"),
+        (make_agent("greedy", "scorpion"), {}, "agent for scorpion"),
+        ("value", {"obs": "onehot"}, "reads obs='cards'"),
+        ("greedy", {"deals": 0}, "deals must be from 1"),
+        ("greedy", {"deals": []}, "no deals"),
+        ("greedy", {"deals": range(2**64)}, "at most 10,000,000"),
+        ("greedy", {"suite": "scorpion"}, "is for scorpion"),
+        ("greedy", {"jobs": 0}, "jobs must be"),
+        ("greedy", {"seed": -1}, "seed must be"),
+    ],
+)
+def test_bad_arguments(agent, keywords, cause):
+    with pytest.raises((ValueError, TypeError), match=cause):
+        evaluate(agent, "pyramid", **{"deals": 5, **keywords})

@@ -1,0 +1,38 @@
+"""The examples run. Those that need Ray, TorchRL or Minari are in tests/ecosystem."""
+
+import pytest
+
+from helpers import ROOT, assert_beats_random, needs_torch, python
+
+
+def example(line):
+    name, *args = line.split()
+    return python(ROOT / "examples" / name, *args).stdout
+
+
+def test_random_game():
+    assert ", score " in example("random_game.py")
+
+
+def test_own_policy():
+    assert_beats_random(example("own_policy.py"))
+
+
+def test_discarding():
+    printed = example("discarding.py 300 greedy")
+    assert "| an ace |" in printed
+    assert "Discarding is worth" in printed
+
+
+@needs_torch
+@pytest.mark.parametrize(
+    "line",
+    [
+        "maskable_ppo.py pyramid 30000",
+        "maskable_ppo.py scorpion 150000",
+        "play_or_discard.py 30000",
+        "own_loop_ppo.py 60000",
+    ],
+)
+def test_training_examples_beat_random(line):
+    assert_beats_random(example(line))

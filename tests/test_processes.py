@@ -1,0 +1,90 @@
+"""Imports, caches and worker processes."""
+
+import multiprocessing
+import os
+import shutil
+import subprocess
+import sys
+from functools import partial
+
+import gymnasium as gym
+import pytest
+
+from helpers import ROOT, assert_same, make_vec, python
+
+PLAY = """
+import gymnasium as gym, solitaire_env
+env = gym.make("solitaire/TriangleScorpion-v0", obs="cards")
+env.reset(options={"deal": 0})
+print(env.step(0)[1], sum(env.batch.kernels.step_one.stats.cache_hits.values()))
+"""
+
+
+@pytest.fixture
+def install(tmp_path):
+    """A copy of the package with a cold cache. Python finds it first when run in this folder."""
+    ignore = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(ROOT / "solitaire_env", tmp_path / "solitaire_env", ignore=ignore)
+    return tmp_path
+
+
+def test_imports_stay_light():
+    loaded = "; import sys; print(*sorted({'numba', 'torch', 'pygame'} & {*sys.modules}))"
+    assert python("-c", "import solitaire_env" + loaded).stdout == "\n"
+    make = "import gymnasium as g; g.make('solitaire/PyramidBuilder-v0', render_mode='rgb_array')"
+    assert python("-c", f"import solitaire_agents.cli; {make}" + loaded).stdout == "numba\n"
+
+
+def test_the_cache_survives_a_race_and_notices_an_edited_rule(install):
+    command = [sys.executable, "-c", PLAY]
+    racers = [subprocess.Popen(command, cwd=install, stdout=subprocess.PIPE) for _ in range(2)]
+    assert [float(racer.communicate()[0].split()[0]) for racer in racers] == [1 / 52] * 2
+    assert python("-c", PLAY, cwd=install).stdout == f"{1 / 52} 1\n"
+    assert len(list(install.rglob("steps.step_one*.nbc"))) == 1  # one game, one encoding
+
+    rules = install / "solitaire_env/games/scorpion/rules.py"
+    rules.write_text(rules.read_text().replace("return 1 / 52", "return 0.25"))
+    assert python("-c", PLAY, cwd=install).stdout == "0.25 0\n"
+
+
+def test_it_works_with_no_writable_cache(install):
+    # Files in place of the folders stop even root from writing.
+    for package in list(install.rglob("__init__.py")):
+        (package.parent / "__pycache__").touch()
+    (blocked := install / "home").touch()
+    env = {"HOME": str(blocked), "XDG_CACHE_HOME": str(blocked), "NUMBA_CACHE_DIR": ""}
+    assert python("-c", PLAY, cwd=install, env=env).stdout == f"{1 / 52} 0\n"
+    assert not list(install.rglob("*.nbi"))
+
+
+def test_no_kernel_reads_out_of_bounds():
+    python(ROOT / "tests/bounds_check.py", env={"NUMBA_BOUNDSCHECK": "1"})
+
+
+@pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_async_workers_find_the_id_and_give_the_same_masks(method):
+    make = partial(gym.make, "solitaire_env:solitaire/PyramidBuilder-v0")
+    workers, native = gym.vector.AsyncVectorEnv([make] * 2, context=method), make_vec("pyramid", 2)
+    assert_same(workers.reset(seed=0), native.reset(seed=0))
+    for _ in range(70):
+        actions = native.sample_actions()
+        assert_same(workers.step(actions), native.step(actions))
+        assert_same(list(workers.call("action_masks")), list(native.action_masks()))
+    workers.close()
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_threads_work_after_a_fork():
+    envs = make_vec("pyramid", 64, threads=2)
+    envs.reset(seed=0)
+    envs.step(envs.sample_actions())
+    context = multiprocessing.get_context("fork")
+    results = context.Queue()
+    child = context.Process(
+        target=lambda: results.put(envs.step(envs.sample_actions())), daemon=True
+    )
+    child.start()
+    assert_same(results.get(timeout=60), envs.step(envs.sample_actions()))
+    child.join()

@@ -1,0 +1,77 @@
+"""Text, pictures and windows."""
+
+import numpy as np
+import pytest
+from gymnasium.wrappers import RenderCollection
+
+from helpers import every_game, make, make_vec, random_game
+from solitaire_env import State
+from solitaire_env.registry import load_game
+from solitaire_env.render.scene import CARD_HEIGHT, CARD_WIDTH, HEIGHT, WIDTH, Card
+
+
+def test_text_reads_like_the_table():
+    assert str(State.new("pyramid", deal=0).after(5).after(21)).splitlines()[-5:] == [
+        "    [0]   [1]   [2]   [3]   [4]    QC",
+        "  KC    TH    9C    TS    3C    JS    KS",
+        "",
+        "On offer: KD    Stock: 42",
+        "Under it: 3H",
+    ]
+    assert str(State.new("scorpion", deal=0)).splitlines()[1:4] == [
+        "##   ##   ##   ##   ##   ##   ##   ##",
+        "4H   2D   JH   AC   5C   5H   KH   6S",
+        "     8H   5S   8S   QD   TC   4S   AS",
+    ]
+
+
+@every_game
+def test_every_move_gives_a_new_frame_of_the_same_size(game):
+    env = RenderCollection(make(game, render_mode="rgb_array"))
+    env.reset(seed=0)
+    while not env.step(env.unwrapped.sample_action())[2]:
+        pass
+    frames = env.render()
+    assert {(frame.shape, frame.dtype) for frame in frames} == {
+        ((HEIGHT, WIDTH, 3), np.dtype("u1"))
+    }
+    assert len({frame.tobytes() for frame in frames}) == len(frames)
+
+
+@pytest.mark.parametrize("mode", ["ansi", "rgb_array"])
+def test_vector_frames_are_the_single_ones(mode):
+    envs, env = make_vec("scorpion", 2, render_mode=mode), make("scorpion", render_mode=mode)
+    envs.reset(seed=0)
+    env.reset(seed=1)
+    assert np.array_equal(envs.render()[1], env.render())
+
+
+def test_the_window_shows_the_frame():
+    env, pictured = make("pyramid", render_mode="human"), make("pyramid", render_mode="rgb_array")
+    env.reset(seed=0)
+    pictured.reset(seed=0)
+    import pygame
+
+    shown = pygame.surfarray.array3d(env._renderer.window._window.get_surface())
+    assert np.array_equal(shown.swapaxes(0, 1), pictured.render())
+    env.close()
+
+
+@every_game
+def test_cards_stay_in_the_frame_and_the_last_move_is_marked(game):
+    for deal in range(30):
+        state = random_game(game, deal, moves=1 + deal)
+        scene = load_game(game).layout(state.position, state.before(-1).position)
+        cards = [item for item in scene if isinstance(item, Card)]
+        assert all(c.x + CARD_WIDTH <= WIDTH and c.y + CARD_HEIGHT <= HEIGHT for c in cards)
+        if game != "play-or-discard":
+            assert sum(card.mark == "moved" for card in cards) == 1
+
+
+def test_the_longest_column_stays_legible():
+    position = State.new("scorpion", deal=0).position
+    position["top"], position["hidden"] = [51, *[52] * 7], 0
+    position["under"] = [52, *range(51)]
+    cards = [c for c in load_game("scorpion").layout(position, position) if isinstance(c, Card)]
+    assert min(card.shown for card in cards) >= 11
+    assert cards[-1].y + CARD_HEIGHT <= HEIGHT

@@ -1,0 +1,78 @@
+"""The VecEnv and the policy, against Stable-Baselines3's own parts."""
+
+import warnings
+from functools import partial
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+pytest.importorskip("sb3_contrib")
+
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.evaluation import evaluate_policy
+from sb3_contrib.common.maskable.utils import get_action_masks
+from stable_baselines3.common.env_checker import check_env
+from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecNormalize
+
+from helpers import assert_same, every_encoding, every_game, make
+from solitaire_agents import evaluate
+from solitaire_agents.sb3 import ActionScoringPolicy, make_vec_env
+from solitaire_env.registry import IDS
+
+
+@every_game
+@every_encoding
+def test_sb3_accepts_it(game, obs):
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        check_env(make(game, obs=obs))
+
+
+@pytest.mark.parametrize(
+    ("game", "kind", "keywords"),
+    [
+        ("pyramid", DummyVecEnv, {}),
+        ("scorpion", DummyVecEnv, {"winnable_only": True, "obs": "cards"}),
+        ("play-or-discard", DummyVecEnv, {"reward": "score"}),
+        ("scorpion", SubprocVecEnv, {}),
+    ],
+)
+def test_it_returns_what_sb3s_own_vec_envs_do(game, kind, keywords):
+    ours = make_vec_env(IDS[game], n_envs=2, **keywords)
+    theirs = kind([partial(gym.make, f"solitaire_env:{IDS[game]}", **keywords)] * 2)
+    for env in (ours, theirs):
+        env.seed(4)
+        env.set_options([{}, {"deal": 7}])
+    assert_same(ours.reset(), theirs.reset())
+    assert ours.get_attr("deal") == theirs.get_attr("deal")
+    for step in range(300):
+        assert_same(get_action_masks(ours), get_action_masks(theirs))
+        actions = ours.batch.sample_actions()
+        actions[1] *= step > 220  # stalls a masked game until it is cut off
+        (obs, rewards, dones, infos), expected = ours.step(actions), theirs.step(actions)
+        assert_same((obs, rewards, dones), (expected[0], expected[1].astype("f4"), expected[2]))
+        for info, done, other in zip(infos, dones, expected[3], strict=True):
+            assert (info.pop("episode", None) is not None) == done
+            assert_same({"TimeLimit.truncated": False, **info}, other)
+    assert not ours.has_attr("nonsense")
+    theirs.close()
+
+
+def test_the_policy_trains_saves_and_is_evaluated_as_it_is(tmp_path):
+    env = make_vec_env("pyramid", 128, seed=0, skip_forced=True, on_illegal="raise")
+    settings = {"n_steps": 16, "batch_size": 512, "n_epochs": 2, "learning_rate": 3e-3}
+    model = MaskablePPO(ActionScoringPolicy, env, policy_kwargs={"width": 32}, seed=0, **settings)
+    model.learn(30_000).save(tmp_path / "model")
+    report = evaluate(model, "pyramid", 500)
+    assert report.results[0].over_random_ci[0] > 0.05
+    assert report == evaluate(MaskablePPO.load(tmp_path / "model"), "pyramid", 500)
+    wrapped = VecNormalize(env, norm_obs=False, norm_reward=False)
+    assert np.isfinite(evaluate_policy(model, wrapped, 5)[0])
+    with pytest.raises(ValueError, match="not those of Triangle Scorpion"):
+        evaluate(model, "scorpion", 5)
+
+
+def test_the_policy_needs_features():
+    with pytest.raises(ValueError, match="obs='features'"):
+        MaskablePPO(ActionScoringPolicy, make_vec_env("pyramid", obs="cards"))
