@@ -11,7 +11,7 @@ test: .venv/ready
 	.venv/bin/mypy
 	.venv/bin/pytest -n 2 --dist loadfile
 
-# RLlib, TorchRL, Tianshou, Minari, Ray and installing the built packages.
+# RLlib, TorchRL, Minari, Ray and installing the built packages.
 test-ecosystem: .venv-ecosystem/ready
 	tests/ecosystem/offline.sh .venv-ecosystem/bin/pytest tests/ecosystem -o addopts= -k "not packaging"
 	.venv-ecosystem/bin/pytest tests/ecosystem/test_packaging.py -o addopts=

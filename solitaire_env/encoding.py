@@ -29,7 +29,7 @@ class Block:
     def __init__(self, **fields: Field) -> None:
         self.fields = fields
         *offsets, self.size = accumulate((field.size for field in fields.values()), initial=0)
-        self.at: Any = namedtuple("Offsets", fields)(*offsets)  # type: ignore[misc]
+        self.at: Any = namedtuple("Offsets", fields)(*offsets)  # type: ignore[arg-type]
         self.high = [field.high for field in fields.values() for _ in range(field.size)]
 
 
@@ -41,7 +41,7 @@ class Encoding:
     """
 
     observe: Callable[[Record, Array], None]
-    dtype: type[np.float32 | np.uint8]
+    dtype: type[Any]
     position: Block
     action: Block = Block()  # noqa: RUF009 (blocks never change)
     actions: int = 0

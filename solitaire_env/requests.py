@@ -48,7 +48,7 @@ def request_for(items: Items) -> Request:
     deals = np.array([item if isinstance(item, int) else 0 for item in items], np.uint64)
     numbered = np.array([isinstance(item, int) for item in items], bool)
     decks = decks_of(deals)
-    for i in np.flatnonzero(~numbered):
+    for i in np.flatnonzero(~numbered).tolist():
         decks[i] = items[i]
     return Request(decks, deals, numbered)
 

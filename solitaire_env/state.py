@@ -156,9 +156,8 @@ def check_state(state: Any, game: Game, aces: str | None = None) -> State:
     """A sound state of this game, and under these rules if they are given."""
     if not isinstance(state, State):
         raise TypeError(f"a state must come from get_state(), not be a {type(state).__name__}")
-    state = replace(state)
     if state.game != game.name:
         raise ValueError(f"this state is from the game {state.game!r}, not from {game.name!r}")
     if aces is not None and state.aces != aces:
         raise ValueError(f"this state was played with aces={state.aces!r}, not {aces!r}")
-    return state
+    return replace(state)  # which runs the checks again

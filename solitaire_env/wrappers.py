@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, SupportsFloat
 import gymnasium
 import numpy as np
 from gymnasium.spaces import Box, Dict, Discrete, Space
+from gymnasium.utils import RecordConstructorArgs
 from gymnasium.vector import VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space
 
@@ -33,14 +34,12 @@ _LIBRARIES = {
 }
 
 
-class MaskInObservation(
-    gymnasium.Wrapper[dict[str, Array], Any, Array, Any], gymnasium.utils.RecordConstructorArgs
-):
+class MaskInObservation(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
     """For one game. `library` is "rllib", "torchrl" or "tianshou"."""
 
     def __init__(self, env: gymnasium.Env[Array, Any], library: str = "rllib") -> None:
-        gymnasium.utils.RecordConstructorArgs.__init__(self, library=library)
-        gymnasium.Wrapper.__init__(self, env)
+        RecordConstructorArgs.__init__(self, library=library)
+        super().__init__(env)
         self._keys = _LIBRARIES[check_choice("library", library, _LIBRARIES)]
         self.observation_space = self._keys.space(env.observation_space, env.action_space)
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from solitaire_env.seeds import load_suite
 
 from helpers import GAMES, make_vec
 from solitaire_agents import archive, evaluate, make_agent
@@ -12,6 +11,7 @@ from solitaire_agents.players import SHIPPED, agent_names
 from solitaire_agents.playthrough import playthrough
 from solitaire_agents.weights import Weights
 from solitaire_env import State, solve
+from solitaire_env.suites import load_suite
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from solitaire_env.seeds import SUITES, load_suite
 
 import reference
 from helpers import both_games, cases, make, random_game
@@ -15,6 +14,7 @@ from solitaire_env import State, solve, solve_many
 from solitaire_env.deals import deck_of
 from solitaire_env.registry import load_game
 from solitaire_env.solver.search import new_desk
+from solitaire_env.suites import SUITES, load_suite
 from solitaire_env.threads import pool
 
 

@@ -48,8 +48,8 @@ def main() -> None:
     try:
         app()
     except (ValueError, OSError, MissingExtraError, WorkerError) as error:
-        named = isinstance(error, OSError) and error.filename
-        print(
-            f"error: {f'{error.filename}: {error.strerror}' if named else error}", file=sys.stderr
-        )  # type: ignore[union-attr]
+        message = str(error)
+        if isinstance(error, OSError) and error.filename:
+            message = f"{error.filename}: {error.strerror}"
+        print(f"error: {message}", file=sys.stderr)
         sys.exit(2)

@@ -101,7 +101,7 @@ def _to_gif(states: Iterator[State], path: Path, fps: float, overwrite: bool) ->
     game = list(states)
     frames = [Image.fromarray(picture(state)) for state in game]
     # One palette for all frames, so that each stores only what changed.
-    sample = Image.fromarray(np.vstack([frames[0], frames[len(frames) // 2], frames[-1]]))
+    sample = Image.fromarray(np.vstack([picture(game[i]) for i in (0, len(game) // 2, -1)]))
     palette = sample.quantize(64, Image.Quantize.FASTOCTREE)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     durations = [1000 / fps] * len(rest) + [1000 * _LAST_FRAME]

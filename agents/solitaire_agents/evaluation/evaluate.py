@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from solitaire_env.seeds import load_suite
 
 from solitaire_agents.evaluation.games import play_games
 from solitaire_agents.evaluation.report import Ceiling, Report, Row
@@ -23,6 +22,7 @@ from solitaire_env.registry import load_game
 from solitaire_env.requests import Items, check_items
 from solitaire_env.settings import Settings
 from solitaire_env.solver.dealer import solver_for
+from solitaire_env.suites import load_suite
 
 DEFAULT_DEALS = 10_000
 
@@ -143,7 +143,7 @@ def _verdicts(
     if solve is False or not (solve or game.pruning or game.solved_as):
         return np.full(len(items), "")
     verdicts = shipped_verdicts(game, items, aces)
-    missing = np.flatnonzero(verdicts == "")
+    missing = np.flatnonzero(verdicts == "").tolist()
     if len(missing) and (solve or len(missing) <= QUICK.get(solver_for(game).name, 0)):
         rest = items[missing] if isinstance(items, np.ndarray) else [items[i] for i in missing]
         with progress_bar("solver", len(missing), progress) as bar:

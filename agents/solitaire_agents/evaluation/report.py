@@ -4,7 +4,6 @@ import io
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-import numpy as np
 from rich import box
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Table
@@ -126,7 +125,7 @@ class Report:
     def state(self, agent: str, index: int) -> State:
         """Where an agent's game on the `index`-th deal ended."""
         item, result = self.items[index], self.games[agent][index]
-        given: dict[str, Any] = {"deck": item} if np.ndim(item) else {"deal": int(item)}
+        given: dict[str, Any] = {"deck" if isinstance(item, tuple) else "deal": item}
         start = State.new(self.game, aces=self.aces, **given)
         actions = result["history"][: result["moves"]].tolist()
         return replace(start, actions=actions, steps=len(actions))
@@ -170,8 +169,9 @@ class Report:
                 table.add_column(label, justify=side, overflow="fold", no_wrap=heading != "agent")
             for cells in zip(*(cells for _, cells in part), strict=True):
                 table.add_row(*map(Text, cells))
-            yield from ("", table)
-        yield from ("", *map(Text, self.footnotes()))
+            yield ""
+            yield table
+        yield Text("\n".join(["", *self.footnotes()]))
 
     def __str__(self) -> str:
         text = io.StringIO()

@@ -1,5 +1,6 @@
 """The agents, and making one from its name or from a trained run."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from solitaire_agents.players.agent import Agent
@@ -16,7 +17,7 @@ __all__ = ["Agent", "agent_from", "agent_names", "make_agent"]
 
 SHIPPED = Path(__file__).parent.parent / "shipped"
 
-_NETWORKS = {"scorer": Scorer, "mlp": Mlp, "value": Value}
+_NETWORKS: dict[str, Callable[[Weights], Agent]] = {"scorer": Scorer, "mlp": Mlp, "value": Value}
 _GREEDY = {"pyramid": AlwaysPlay, "play-or-discard": AlwaysPlay, "scorpion": Uncover}
 _PLANNERS = {"pyramid": (PyramidPlanner, "value"), "scorpion": (ScorpionPlanner, "ppo")}
 _LEARNED = {
@@ -51,7 +52,7 @@ def make_agent(name: str | Path, game: str, seed: int = 0, aces: str | None = No
 
 def agent_from(weights: Weights) -> Agent:
     try:
-        return _NETWORKS[weights.network](weights)  # type: ignore[no-any-return]
+        return _NETWORKS[weights.network](weights)
     except (KeyError, IndexError, TypeError, ValueError) as error:
         raise ValueError(f"the weights do not fit a {weights.network!r} network: {error}") from None
 
@@ -60,10 +61,10 @@ def _named(name: str, game: str) -> Agent:
     if name == "random":
         return Random(game)
     if name == "greedy":
-        return _GREEDY[game](game)  # type: ignore[no-any-return]
+        return _GREEDY[game](game)
     if name == "planner":
         planner, guide = _PLANNERS[game]
-        return planner(Weights.load(SHIPPED / f"{game}-{guide}.npz"))  # type: ignore[no-any-return]
+        return planner(Weights.load(SHIPPED / f"{game}-{guide}.npz"))
     return _stored(SHIPPED / f"{game}-{name}.npz", game)
 
 

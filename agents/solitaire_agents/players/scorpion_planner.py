@@ -88,7 +88,7 @@ class ScorpionPlanner(Agent):
 
         stream = new_stream(int(self.rng.integers(2**63)))
         room = order, positions, new_desk(GAME, 2**15), np.zeros(1, bool)
-        for row in np.flatnonzero(masks.sum(axis=1) > 1):
+        for row in np.flatnonzero(masks.sum(axis=1) > 1).tolist():
             safe = np.zeros(GAME.actions)
             _survey(observations[row], WINNABLE_GUESSES, stream, *room, safe)
             merit[row] += safe

@@ -33,7 +33,7 @@ class ActionScorer(nn.Module):
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         end = self.shape[0] * self.shape[1]
-        blocks, position = observations[:, :end].unflatten(1, self.shape), observations[:, end:]
+        blocks, position = observations[:, :end].view(-1, *self.shape), observations[:, end:]
         game, action = blocks[:, :, 0].nonzero(as_tuple=True)
 
         each = relu(self.read(torch.cat([blocks[game, action], position[game]], dim=1)))

@@ -81,7 +81,7 @@ class DeepLearner:
         return arrays
 
     def restore(self, arrays: dict[str, Array], done: int) -> None:
-        policy, parameters = self.model.policy, {}
+        policy, parameters = self.model.policy, dict[str, torch.Tensor]()
         adam = policy.optimizer.state_dict()
         for key, array in arrays.items():
             owner, *index, name = key.split("/")

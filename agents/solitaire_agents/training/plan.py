@@ -53,7 +53,7 @@ _DEFAULTS = [
     Plan("pyramid", "ppo", 24_000_000, 1.5e-3, _FEATURES, _PPO),
     Plan("pyramid", "value", 350_000_000, 0.06, _CARDS, {"lambda": 0.3}),
     Plan("scorpion", "ppo", 8_000_000, 2e-3, _WINNABLE, {**_PPO, **_LONG_VIEW}),
-    Plan("play-or-discard", "ppo", 10_000_000, 2e-3, _FEATURES, _PPO),
+    Plan("play-or-discard", "ppo", 12_000_000, 2e-3, _FEATURES, _PPO),
     Plan("play-or-discard", "dqn", 3_000_000, 5e-4, _FEATURES, _DQN),
 ]
 

@@ -49,7 +49,7 @@ def hopeless(position: Record, wanted: int) -> bool:
             doubtful &= doubtful - 1
             ready ^= _still_under_target(position, card, gone) << card
         if not ready:
-            return gone != waiting
+            return bool(gone != waiting)
         gone |= ready
         while ready:
             exposed |= 1 << position.under[np.uint8(lowest(ready))]

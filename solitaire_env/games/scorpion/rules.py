@@ -1,5 +1,7 @@
 """The rules of Triangle Scorpion, as docs/scorpion.md states them."""
 
+from typing import Any
+
 import numpy as np
 
 from solitaire_env.bits import count, has, lowest
@@ -111,7 +113,8 @@ def start(position: Record, deck: Array, aces: int) -> None:
     position.seen_under.fill(UNKNOWN)
     position.hidden = position.placed = 0
     for i in range(52):
-        card, column = np.uint8(deck[i]), DEALT_TO[i]
+        card: Any = np.uint8(deck[i])  # unsigned, which spares each index a test for negatives
+        column = DEALT_TO[i]
         position.under[card] = position.top[column]
         position.top[column] = card
         position.columns[column] |= 1 << card
