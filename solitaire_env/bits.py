@@ -5,12 +5,14 @@ For compiled code only. Sets use at most 53 bits, so they are plain signed integ
 
 from typing import Any
 
-from llvmlite import ir
+import numpy as np
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from solitaire_env.compiling import compiled
+from solitaire_env.compiling import Array, compiled
+
+_OCTETS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -33,23 +35,6 @@ def lowest(typing: Any, members: Any) -> Any:
     return types.int64(types.int64), emit
 
 
-@intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
-def unpack(typing: Any, out: Any, at: Any, members: Any, size: Any) -> Any:
-    """unpack(out, at, members, size): write a set as `size` bytes of 0 or 1, size constant."""
-    if not isinstance(size, types.IntegerLiteral):
-        return None
-    width = size.literal_value
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        flags = builder.trunc(args[2], ir.IntType(width))
-        flags = builder.bitcast(flags, ir.VectorType(ir.IntType(1), width))
-        spread = builder.zext(flags, ir.VectorType(ir.IntType(8), width))
-        target = builder.gep(context.make_array(out)(context, builder, args[0]).data, [args[1]])
-        builder.store(spread, builder.bitcast(target, spread.type.as_pointer()), align=1)
-
-    return types.void(out, types.int64, types.int64, size), emit
-
-
 @intrinsic  # type: ignore[untyped-decorator]
 def copy(typing: Any, out: Any, at: Any, source: Any, size: Any) -> Any:
     """copy(out, at, source, size): out[at : at + size] = source[:size], for arrays of bytes."""
@@ -60,6 +45,13 @@ def copy(typing: Any, out: Any, at: Any, source: Any, size: Any) -> Any:
         cgutils.raw_memcpy(builder, target, data, args[3], 1)
 
     return types.void(out, types.int64, source, types.int64), emit
+
+
+@compiled
+def unpack(out: Array, at: int, members: int, size: int) -> None:
+    """Write a set as `size` bytes of 0 or 1."""
+    for first in range(0, size, 8):
+        copy(out, at + first, _OCTETS[members >> first & 255], min(size - first, 8))
 
 
 @compiled

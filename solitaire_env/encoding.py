@@ -14,7 +14,11 @@ from solitaire_env.compiling import Array, Record
 
 # A card as bits: 13 for its rank, then 4 for its suit. No card sets none.
 CARD_WIDTH = 17
-CARD_BITS = np.array([1 << card % 13 | 1 << 13 + card // 13 for card in range(NO_CARD)] + [0])
+CARD_BITS = np.array(
+    [[bit in (card % 13, 13 + card // 13) for bit in range(CARD_WIDTH)] for card in range(NO_CARD)]
+    + [[0] * CARD_WIDTH],
+    np.uint8,
+)
 
 
 class Field(NamedTuple):

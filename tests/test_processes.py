@@ -57,6 +57,16 @@ def test_it_works_with_no_writable_cache(install):
     assert not list(install.rglob("*.nbi"))
 
 
+@pytest.mark.parametrize("game", ["PyramidBuilder", "TriangleScorpion"])
+def test_kernels_compile_for_a_processor_with_no_extensions(game):
+    code = (
+        f"import gymnasium as g; e = g.make('solitaire_env:solitaire/{game}-v0', obs='onehot');"
+        "seen, info = e.reset(seed=0); print(seen.tolist(), info)"
+    )
+    plain = python("-c", code, env={"NUMBA_CPU_NAME": "generic"})
+    assert plain.stdout == python("-c", code).stdout
+
+
 def test_no_kernel_reads_out_of_bounds():
     python(ROOT / "tests/bounds_check.py", env={"NUMBA_BOUNDSCHECK": "1"})
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from solitaire_env.bits import copy, count, has, unpack
+from solitaire_env.bits import copy, count, has
 from solitaire_env.cards import ALL_CARDS
 from solitaire_env.compiling import Array, Record, compiled
 from solitaire_env.encoding import CARD_BITS, CARD_WIDTH, Block, Encoding, Field
@@ -10,7 +10,7 @@ from solitaire_env.games.scorpion.position import COLUMNS, FACE_DOWN, TABLE, UNK
 from solitaire_env.games.scorpion.rules import movable, note
 
 _WIDTH = CARD_WIDTH + 3
-_BITS = np.append(CARD_BITS[:TABLE], 1 << np.arange(CARD_WIDTH, _WIDTH))
+_BITS = np.vstack([np.pad(CARD_BITS[:TABLE], [(0, 0), (0, 3)]), np.eye(_WIDTH, dtype=np.uint8)[-3:]])
 
 _CARDS = Block(
     under=Field(
@@ -45,9 +45,9 @@ def observe_cards(position: Record, out: Array) -> None:
 @compiled
 def observe_onehot(position: Record, out: Array) -> None:
     for card in range(52):
-        unpack(out, _BIT.under + card * _WIDTH, _BITS[position.seen_under[card]], _WIDTH)
+        copy(out, _BIT.under + card * _WIDTH, _BITS[position.seen_under[card]], _WIDTH)
     for column in range(COLUMNS):
-        unpack(out, _BIT.top + column * CARD_WIDTH, CARD_BITS[position.top[column]], CARD_WIDTH)
+        copy(out, _BIT.top + column * CARD_WIDTH, CARD_BITS[position.top[column]], CARD_WIDTH)
         out[_BIT.face_down + column * 3 + count(position.columns[column] & position.hidden)] = 1
 
 
