@@ -1,7 +1,7 @@
 """Many games at once, behind checked arguments. Every kind of environment is an adapter on this."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -100,6 +100,17 @@ class Batch:
             self._seed(*self._seeds(seed, chosen))
         view = self._blank() if which is None else self.look()
         self.restart(chosen, view, request)
+        self.started = True
+        return view
+
+    def reset_each(self, seeds: Any, requests: Sequence[Request | None]) -> View:
+        """`reset`, with a seed and a request for each game. Any of them may be None."""
+        self._seed(*self._seeds(seeds, self._everyone))
+        view = self._blank()
+        self.restart(np.flatnonzero([request is None for request in requests]), view)
+        for i, request in enumerate(requests):
+            if request is not None:
+                self.restart(np.array([i]), view, request.repeated(self.size))
         self.started = True
         return view
 

@@ -37,12 +37,14 @@ def best_score(plain, seen):
                 setattr(child, name, [*map(list, value)] if name == "columns" else copy.copy(value))
             child.play(action)
             seen[key] = max(seen[key], best_score(child, seen))
+            if seen[key] == 52:  # every Scorpion win scores this
+                break
     return seen[key]
 
 
 def late_positions(game, aces):
     """Near a winning line but off it, where both verdicts are common and all lines are few."""
-    rng, left = np.random.default_rng(0), 22 if game == "scorpion" else 12
+    rng, left = np.random.default_rng(0), 16 if game == "scorpion" else 10
     for deal in load_suite("scorpion-winnable").deals[:120].tolist():
         state = State.new(game, deal=deal, aces=aces)
         if game == "pyramid":

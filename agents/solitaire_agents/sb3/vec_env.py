@@ -39,10 +39,7 @@ class SolitaireVecEnv(VecEnv):
 
     def reset(self) -> Array:
         requests = [read_options(options or None, 1, ("deal", "deck")) for options in self._options]
-        view = self.batch.reset(self._seeds)
-        for i, request in enumerate(requests):
-            if request is not None:
-                self.batch.restart(np.array([i]), view, request.repeated(self.num_envs))
+        view = self.batch.reset_each(self._seeds, requests)
         self._reset_seeds()
         self._reset_options()
         self._returns[:] = self._lengths[:] = 0

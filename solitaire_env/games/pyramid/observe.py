@@ -45,10 +45,10 @@ def observe_cards(position: Record, out: Array) -> None:
 @compiled
 def observe_onehot(position: Record, out: Array) -> None:
     for place in range(PLACES):
-        bits = CARD_BITS[np.uint8(position.cards[place])]
+        bits = CARD_BITS[position.cards[place]]
         copy(out, _BIT.pyramid + place * CARD_WIDTH, bits, CARD_WIDTH)
     for depth in range(position.pile_size):
-        bits = CARD_BITS[np.uint8(from_top(position, depth))]
+        bits = CARD_BITS[from_top(position, depth)]
         copy(out, _BIT.pile + depth * CARD_WIDTH, bits, CARD_WIDTH)
     unpack(out, _BIT.stock, position.unseen, 52)
 

@@ -36,9 +36,10 @@ def _places(rows: int, lanes: int) -> list[int]:
 
 ROW = np.array([row for row, _ in _CELLS] + [0])
 LANE = np.array([lane for _, lane in _CELLS] + [0])
-UNDER = np.array([_places(-1, 0), _places(-1, 1)])  # [side, slot]: a place; side 0 is the left
-BESIDE = np.array([_places(0, -1), _places(0, 1)])
-ABOVE = np.array([_places(1, -1), _places(1, 0)]) - BASE  # [side, slot]: a slot or NO_SLOT
+# [side, slot], where side 0 is the left. Unsigned, which spares each index a test for negatives.
+UNDER = np.array([_places(-1, 0), _places(-1, 1)], np.uint8)  # a place
+BESIDE = np.array([_places(0, -1), _places(0, 1)], np.uint8)  # a place
+ABOVE = np.array([_places(1, -1), _places(1, 0)], np.uint8) - BASE  # a slot or NO_SLOT
 
 POSITION = np.dtype(
     [
@@ -46,10 +47,10 @@ POSITION = np.dtype(
         ("unseen", np.int64),  # the cards in the stock
         ("legal", np.int64),
         ("next_slot", np.uint8, (LANES,)),
-        ("cards", np.int8, (PLACES + 1,)),
-        ("pile", np.int8, (STOCK,)),  # from the bottom; its top card is on offer
-        ("stock", np.int8, (STOCK,)),  # turned from the front
-        ("pile_size", np.int8),
+        ("cards", np.uint8, (PLACES + 1,)),
+        ("pile", np.uint8, (STOCK,)),  # from the bottom; its top card is on offer
+        ("stock", np.uint8, (STOCK,)),  # turned from the front
+        ("pile_size", np.uint8),
         ("stock_size", np.int8),
         ("placed", np.int8),
         ("aces", np.uint8),

@@ -1,7 +1,5 @@
 """The rules of Pyramid Builder, as docs/pyramid.md states them."""
 
-import numpy as np
-
 from solitaire_env.bits import copy, has
 from solitaire_env.cards import ALL_CARDS, NO_CARD
 from solitaire_env.compiling import Array, Record, compiled
@@ -21,7 +19,7 @@ from solitaire_env.games.pyramid.sets import FITS
 @compiled
 def fits(position: Record, left: int, right: int) -> int:
     """The cards that can be played on a pair."""
-    return int(FITS[position.aces, np.uint8(left), np.uint8(right)])
+    return int(FITS[position.aces, left, right])
 
 
 @compiled
