@@ -11,7 +11,7 @@ test: .venv/ready
 	.venv/bin/mypy
 	.venv/bin/pytest -n 2 --dist loadfile
 
-# RLlib, TorchRL, Minari, Ray and installing the built packages.
+# RLlib, TorchRL, Tianshou, Minari, Ray and installing the built packages.
 test-ecosystem: .venv-ecosystem/ready
 	tests/ecosystem/offline.sh .venv-ecosystem/bin/pytest tests/ecosystem -o addopts= -k "not packaging"
 	.venv-ecosystem/bin/pytest tests/ecosystem/test_packaging.py -o addopts=
@@ -35,7 +35,7 @@ benchmark: .venv-peers/ready
 	$(PYTHON) -m venv .venv-ecosystem
 	grep -v '^gymnasium' constraints.txt > .venv-ecosystem/constraints.txt
 	.venv-ecosystem/bin/pip install -q -c .venv-ecosystem/constraints.txt \
-		-e '.[train,render,test,minari,rllib,torchrl]' build
+		-e '.[train,render,test,minari,rllib,torchrl]' build tianshou
 	touch $@
 
 .venv-peers/ready: pyproject.toml constraints.txt

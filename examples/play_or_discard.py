@@ -9,7 +9,7 @@ from solitaire_agents.sb3 import make_vec_env
 
 steps = int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000
 
-env = make_vec_env("solitaire/PlayOrDiscard-v0", n_envs=256)
+env = make_vec_env("solitaire/PlayOrDiscard-v0", n_envs=256, reward="win")
 model = PPO(
     "MlpPolicy",
     env,
@@ -19,6 +19,7 @@ model = PPO(
     learning_rate=2e-3,
     gamma=1.0,
     gae_lambda=0.6,
+    ent_coef=0.06,  # with less, it soon plays every card and never tries a discard again
     seed=0,
 )
 model.learn(steps)

@@ -20,7 +20,7 @@ torch.manual_seed(0)
 games = gym.make_vec(
     "solitaire_env:solitaire/PyramidBuilder-v0",
     num_envs=128,
-    autoreset_mode="SameStep",  # TorchRL refuses next-step
+    autoreset_mode="Disabled",  # TorchRL resets ended games itself
     skip_forced=True,
     on_illegal="raise",
 )
@@ -40,7 +40,8 @@ advantage = GAE(gamma=1.0, lmbda=0.7, value_network=critic, average_gae=True)
 loss = ClipPPOLoss(actor, critic)
 optimizer = torch.optim.Adam(loss.parameters(), 2e-3)
 
-for rollout in Collector(env, actor, frames_per_batch=2048, total_frames=steps // 2048 * 2048):
+sizes = {"frames_per_batch": 2048, "total_frames": steps // 2048 * 2048}
+for rollout in Collector(env, actor, **sizes, auto_register_policy_transforms=False):
     with torch.no_grad():
         data = advantage(rollout).reshape(-1)
     for rows in torch.randperm(len(data)).split(256):

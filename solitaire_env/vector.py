@@ -6,6 +6,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box, Discrete, MultiDiscrete
 from gymnasium.vector import AutoresetMode, VectorEnv
+from numpy.lib.stride_tricks import as_strided
 
 from solitaire_env.batch import Batch, View
 from solitaire_env.compiling import Array
@@ -151,5 +152,6 @@ def _stacked(single: Box, rows: int) -> Box:
     space = Box(single.low[None], single.high[None], dtype=single.low.dtype.type)
     space._shape = shape = (rows, *single.shape)
     for name in ("low", "high", "bounded_below", "bounded_above"):
-        setattr(space, name, np.broadcast_to(getattr(single, name), shape))
+        row = getattr(single, name).copy()
+        setattr(space, name, as_strided(row, shape, (0, *row.strides)))
     return space

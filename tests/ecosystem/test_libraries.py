@@ -7,11 +7,16 @@ import minari
 import numpy as np
 import pytest
 import ray
+from tianshou.algorithm.modelfree.dqn import DiscreteQLearningPolicy
+from tianshou.data import Collector
+from tianshou.env import DummyVectorEnv
+from tianshou.utils.net.common import Net
 
 import helpers
 from helpers import ROOT, DiesOnce, assert_beats_random, assert_same, python
 from solitaire_agents import evaluate
 from solitaire_agents.jobs import connect_to_ray
+from solitaire_env.wrappers import MaskInObservation
 
 
 @pytest.fixture
@@ -34,6 +39,17 @@ def test_rllib_example(offline):
 
 def test_torchrl_example():
     assert_beats_random(python(ROOT / "examples/torchrl_ppo.py", 80_000).stdout)
+
+
+def test_tianshou_explores_within_the_mask():
+    def make():
+        return MaskInObservation(helpers.make("pyramid", on_illegal="raise"), "tianshou")
+
+    env = make()
+    net = Net(state_shape=env.observation_space["obs"].shape, action_shape=22)
+    policy = DiscreteQLearningPolicy(model=net, action_space=env.action_space, eps_inference=0.5)
+    collector = Collector(policy, DummyVectorEnv([make] * 4), exploration_noise=True)
+    assert collector.collect(n_episode=20, reset_before_collect=True).lens.min() >= 21
 
 
 def test_ray_gives_the_result_of_one_process_though_a_worker_dies(cluster, tmp_path):

@@ -21,7 +21,7 @@ def draw_curve(run: Run, baselines: dict[str, float], deals: str) -> None:
     axes.set(title=load_game(run.plan.game).title, xlabel="steps", ylabel=f"wins on {deals}")
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    axes.legend(loc="center right")
+    figure.legend(loc="outside lower center", ncols=4, frameon=False)
     picture = io.BytesIO()
     figure.savefig(picture, format="png", dpi=110)
     write_atomically(run.folder / CURVE, picture.getvalue(), overwrite=True)

@@ -25,8 +25,9 @@ class Plan:
 
 
 _FEATURES = {"obs": "features", "reward": "progress", "skip_forced": True, "aces": "wild"}
-_CARDS = {**_FEATURES, "obs": "cards", "reward": "win"}
-_WINNABLE = {**_FEATURES, "reward": "win", "winnable_only": True}
+_WINS = {**_FEATURES, "reward": "win"}
+_CARDS = {**_WINS, "obs": "cards"}
+_WINNABLE = {**_WINS, "winnable_only": True}
 _PPO = {
     "n_envs": 512,
     "n_steps": 8,
@@ -39,6 +40,8 @@ _PPO = {
 }
 # A Scorpion game is lost many moves before it ends.
 _LONG_VIEW = {"n_steps": 32, "batch_size": 1024, "gae_lambda": 0.9}
+# Playing is right on average, and with less entropy PPO stops trying anything else.
+_CURIOUS = {"ent_coef": 0.06}
 _DQN = {
     "n_envs": 64,
     "buffer_size": 200_000,
@@ -53,8 +56,8 @@ _DEFAULTS = [
     Plan("pyramid", "ppo", 24_000_000, 1.5e-3, _FEATURES, _PPO),
     Plan("pyramid", "value", 350_000_000, 0.06, _CARDS, {"lambda": 0.3}),
     Plan("scorpion", "ppo", 8_000_000, 2e-3, _WINNABLE, {**_PPO, **_LONG_VIEW}),
-    Plan("play-or-discard", "ppo", 12_000_000, 2e-3, _FEATURES, _PPO),
-    Plan("play-or-discard", "dqn", 3_000_000, 5e-4, _FEATURES, _DQN),
+    Plan("play-or-discard", "ppo", 10_000_000, 1.5e-3, _WINS, {**_PPO, **_CURIOUS}),
+    Plan("play-or-discard", "dqn", 3_000_000, 5e-4, _WINS, _DQN),
 ]
 
 
