@@ -16,6 +16,9 @@ from solitaire_env.errors import check_integer
 MAX_DECK_CHARACTERS = 10_000
 MAX_FILE_BYTES = 32_000_000
 
+_HEADERS = ("DEAL", "DECK", "DEAL NUMBER", "DEAL VERDICT")
+_VERDICTS = ("WINNABLE", "UNWINNABLE", "UNKNOWN")
+
 Deck = tuple[int, ...]
 
 
@@ -95,7 +98,9 @@ def _lines(text: str) -> Iterator[tuple[int, list[str]]]:
         words = words_of(line.rstrip("\x1a"))  # old Windows programs end a file with Ctrl-Z
         if words[:1] in (["DEAL"], ["DECK"]) and len(words) > 1 and _is_data(words[1]):
             words = words[1:]
-        if words and not words[0].startswith("#") and (started or not _is_title(words)):
+        if " ".join(words) in _HEADERS:
+            started = True  # so that a faulty first row cannot pass for a title
+        elif words and not words[0].startswith("#") and (started or not _is_title(words)):
             started = True
             yield number, words
 
@@ -109,6 +114,8 @@ def _is_title(words: list[str]) -> bool:
 
 
 def _deal_from(words: list[str]) -> int | Deck:
+    if len(words) > 1 and words[-1] in _VERDICTS:  # as `solve --csv` writes it
+        words = words[:-1]
     if len(words) == 1 and (digits := re.fullmatch(r"([-+]?[0-9]{1,40})(\.0{1,2})?", words[0])):
         return check_deal(int(digits[1]))
     if len(words) < 8 and re.match(r"[-+]?\d", words[0]) and not re.search(CARD_PATTERN, words[0]):

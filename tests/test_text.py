@@ -53,6 +53,7 @@ def test_saved_files_read_alike(tmp_path, encoding, top):
         ("5\n1.8E+19", "line 2: .* is not a deal number"),
         ("-4", "line 1: a deal number must be from 0"),
         ("5\nseven", "line 2"),
+        ("Monday's games\ndeal\nn/a\n5", "line 3"),
         ("only a title", "no deal numbers or decks"),
         ("7" * 20_000, "more than 10,000 characters"),
     ],
@@ -60,6 +61,10 @@ def test_saved_files_read_alike(tmp_path, encoding, top):
 def test_a_wrong_file_names_the_line_and_the_cause(text, cause):
     with pytest.raises(ValueError, match=cause):
         parse_deals(text)
+
+
+def test_a_list_of_verdicts_is_a_deals_file():
+    assert parse_deals(f"deal,verdict\n33,winnable\n{TEXT},unknown\n") == [33, DECK]
 
 
 def test_size_limits(tmp_path):
