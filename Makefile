@@ -35,7 +35,7 @@ benchmark: .venv-peers/ready
 	$(PYTHON) -m venv .venv-ecosystem
 	grep -v '^gymnasium' constraints.txt > .venv-ecosystem/constraints.txt
 	.venv-ecosystem/bin/pip install -q -c .venv-ecosystem/constraints.txt \
-		-e '.[train,render,test,minari,rllib,torchrl]' build tianshou
+		-e '.[train,render,test,minari,rllib,torchrl]' build moviepy tianshou
 	touch $@
 
 .venv-peers/ready: pyproject.toml constraints.txt

@@ -7,6 +7,9 @@ import minari
 import numpy as np
 import pytest
 import ray
+from gymnasium.wrappers import RecordVideo
+from gymnasium.wrappers.vector import RecordVideo as VectorRecordVideo
+from moviepy.video.io.VideoFileClip import VideoFileClip
 from tianshou.algorithm.modelfree.dqn import DiscreteQLearningPolicy
 from tianshou.data import Collector
 from tianshou.env import DummyVectorEnv
@@ -50,6 +53,22 @@ def test_tianshou_explores_within_the_mask():
     policy = DiscreteQLearningPolicy(model=net, action_space=env.action_space, eps_inference=0.5)
     collector = Collector(policy, DummyVectorEnv([make] * 4), exploration_noise=True)
     assert collector.collect(n_episode=20, reset_before_collect=True).lens.min() >= 21
+
+
+@pytest.mark.parametrize("vector", [False, True])
+def test_record_video(tmp_path, vector):
+    if vector:
+        env = VectorRecordVideo(helpers.make_vec("scorpion", 2, render_mode="rgb_array"), tmp_path)
+    else:
+        env = RecordVideo(helpers.make("scorpion", render_mode="rgb_array"), tmp_path)
+    env.reset(options={"deal": 33})
+    for _ in range(3):
+        env.step(env.unwrapped.sample_actions() if vector else env.unwrapped.sample_action())
+    env.close()
+    [path] = tmp_path.glob("*.mp4")
+    with VideoFileClip(str(path)) as video:
+        first, *_, last = video.iter_frames()
+    assert (first != last).any()
 
 
 def test_ray_gives_the_result_of_one_process_though_a_worker_dies(cluster, tmp_path):
