@@ -1,6 +1,6 @@
 """Deal numbers, the decks that they name, and the random streams that draw them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -73,7 +73,7 @@ def check_deal(deal: Any) -> int:
 
 def check_deals(deals: Any) -> Array:
     """Return deal numbers as a fresh array."""
-    if isinstance(deals, str | bytes) or not isinstance(deals, Iterable):
+    if isinstance(deals, str | bytes | Mapping) or not isinstance(deals, Iterable):
         raise TypeError(f"deals must be a sequence of deal numbers, not {type(deals).__name__}")
     if not isinstance(deals, range | np.ndarray):
         deals = list(deals)

@@ -4,7 +4,7 @@ import codecs
 import re
 import reprlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,9 @@ from solitaire_env.errors import check_integer
 MAX_DECK_CHARACTERS = 10_000
 MAX_FILE_BYTES = 32_000_000
 
+_CARDS = re.compile(rf"({CARD_PATTERN})+")
 _HEADERS = ("DEAL", "DECK", "DEAL NUMBER", "DEAL VERDICT")
+_COLUMN_NUMBERS = [str(column) for column in range(52)]
 _VERDICTS = ("WINNABLE", "UNWINNABLE", "UNKNOWN")
 
 Deck = tuple[int, ...]
@@ -43,14 +45,16 @@ def check_deck(deck: Any) -> Deck:
 def parse_deck(text: str) -> Deck:
     if len(text) > MAX_DECK_CHARACTERS:
         raise ValueError(f"a deck's text can have at most {MAX_DECK_CHARACTERS:,} characters")
-    return _deck_from(list(_lines(text)))
+    return _deck_from([*_lines(text, _is_prose)] or [*_lines(text, lambda words: False)])
 
 
 def parse_deals(text: str) -> list[int | Deck]:
     """Read a deal number or a deck from each line."""
     deals: list[int | Deck] = []
-    for number, words in _lines(text):
+    for number, words in _lines(text, _is_title):
         try:
+            if not deals and words == _COLUMN_NUMBERS:
+                raise ValueError("this may be a header: remove it, or write the deck as card names")
             deals.append(_deal_from(words))
         except ValueError as error:
             raise ValueError(f"line {number}: {error}") from None
@@ -89,28 +93,35 @@ def _decode(data: bytes) -> str:
     return data.decode(encoding, errors="replace")
 
 
-def _lines(text: str) -> Iterator[tuple[int, list[str]]]:
+def _lines(text: str, is_title: Callable[[list[str]], bool]) -> Iterator[tuple[int, list[str]]]:
     """Each line's number and words, without blank lines, comments and the titles at the top."""
     started = False
     for number, line in enumerate(text.splitlines(), 1):
         if len(line) > MAX_DECK_CHARACTERS:
             raise ValueError(f"line {number} has more than {MAX_DECK_CHARACTERS:,} characters")
         words = words_of(line.rstrip("\x1a"))  # old Windows programs end a file with Ctrl-Z
-        if words[:1] in (["DEAL"], ["DECK"]) and len(words) > 1 and _is_data(words[1]):
-            words = words[1:]
         if " ".join(words) in _HEADERS:
             started = True  # so that a faulty first row cannot pass for a title
-        elif words and not words[0].startswith("#") and (started or not _is_title(words)):
+        elif words and not words[0].startswith("#") and (started or not is_title(words)):
             started = True
-            yield number, words
+            labelled = words[0] in ("DEAL", "DECK") and len(words) > 1
+            yield number, [words[1].lstrip("#"), *words[2:]] if labelled else words
 
 
-def _is_data(word: str) -> bool:
-    return re.fullmatch(rf"[-+]?\d.*|({CARD_PATTERN})+", word) is not None
+def _is_prose(words: list[str]) -> bool:
+    """Skipping such a line of a deck is safe: if it held cards of the deck, they go missing."""
+    cards = sum(len(re.findall(CARD_PATTERN, word)) for word in words if _CARDS.fullmatch(word))
+    wordy = not all(word.isdigit() or _CARDS.fullmatch(word) for word in words)
+    labels_cards = words[0] == "DECK" and cards == len(words) - 1
+    return wordy and cards < 5 and sum(map(str.isdigit, words)) < 5 and not labels_cards
 
 
 def _is_title(words: list[str]) -> bool:
-    return not _is_data(words[0]) and len(cards_among(words)) < 5
+    """In a list of deals, a skipped line would not be missed, so it must not be one in disguise."""
+    starts_as_number = words[0].lstrip("+-")[:1].isdigit()
+    ends_as_number = len(words) <= 2 and any(map(str.isdigit, words[-1]))
+    like_a_deck = 2 * len(cards_among(words)) >= len(words) or len(words[-1]) >= 52
+    return _is_prose(words) and not (starts_as_number or ends_as_number or like_a_deck)
 
 
 def _deal_from(words: list[str]) -> int | Deck:
@@ -118,10 +129,10 @@ def _deal_from(words: list[str]) -> int | Deck:
         words = words[:-1]
     if len(words) == 1 and (digits := re.fullmatch(r"([-+]?[0-9]{1,40})(\.0{1,2})?", words[0])):
         return check_deal(int(digits[1]))
-    if len(words) < 8 and re.match(r"[-+]?\d", words[0]) and not re.search(CARD_PATTERN, words[0]):
+    if len(words) < 8 and not any(map(_CARDS.match, words)):
         raise ValueError(
-            f"{reprlib.repr(' '.join(words))} is not a deal number:"
-            " write one on each line, in plain digits with no separators"
+            f"{reprlib.repr(' '.join(words))} is not a deal number: write one on each line,"
+            " in plain digits with no separators, and start a remark with #"
         )
     return _deck_from([(0, words)])
 
@@ -132,7 +143,7 @@ def _deck_from(lines: list[tuple[int, list[str]]]) -> Deck:
     as_numbers = not any(cards_among(words) for _, words in lines)
     for number, words in lines:
         for word in words:
-            if re.fullmatch(rf"({CARD_PATTERN})+", word):
+            if _CARDS.fullmatch(word):
                 cards += map(card_number, re.findall(CARD_PATTERN, word))
             elif as_numbers and re.fullmatch("[0-4]?[0-9]|5[01]", word):
                 cards.append(int(word))

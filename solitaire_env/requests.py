@@ -1,6 +1,6 @@
 """The deals or decks that `reset(options=...)` asks for."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set, Sized
 from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
@@ -32,7 +32,8 @@ def check_items(items: Any) -> Items:
     if isinstance(items, Iterable) and not isinstance(items, str | bytes | range):
         if not isinstance(items, np.ndarray):
             items = list(islice(items, MAX_DEALS + 1))
-        if getattr(items, "dtype", None) != np.uint64 and any(map(_is_deck, items)):
+        numbers = isinstance(items, np.ndarray) and items.ndim == 1 and items.dtype.kind in "iu"
+        if not numbers and any(map(_is_deck, items)):
             return [check_deck(item) if _is_deck(item) else check_deal(item) for item in items]
     return check_deals(items)
 
@@ -70,6 +71,16 @@ def read_options(options: Any, size: int, known: Sequence[str]) -> Request | Non
     if name in ("deal", "deck"):
         item = check_deal(value) if name == "deal" else check_deck(value)
         return request_for([item]).repeated(size)
-    if isinstance(value, str) or not hasattr(value, "__len__") or len(value) != size:
+    if isinstance(value, str | Mapping | Set) or not isinstance(value, Sized) or len(value) != size:
         raise ValueError(f"the option {name} must be a list of {size}, one for each game")
-    return request_for(check_deals(value) if name == "deals" else [*map(check_deck, value)])
+    return request_for(check_deals(value) if name == "deals" else _checked_decks(value))
+
+
+def _checked_decks(decks: Any) -> list[Deck]:
+    checked = []
+    for i, deck in enumerate(decks):
+        try:
+            checked.append(check_deck(deck))
+        except ValueError as error:
+            raise ValueError(f"the deck of game {i}: {error}") from None
+    return checked

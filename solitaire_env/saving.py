@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path
 
 from solitaire_env.decks import deck_text, read_text
@@ -11,6 +12,7 @@ from solitaire_env.state import State
 TEXT_VERSION = 1
 MAX_CHARACTERS = 100_000
 
+_NUMBERING = re.compile(r"^\d+[.)]\s*")
 _KEYS = ("format", "game", "aces", "deal", "deck", "steps", "forfeited")
 
 
@@ -36,14 +38,20 @@ def from_text(text: str) -> State:
         if colon and key in _KEYS:
             if header.setdefault(key, value) != value:
                 raise ValueError(f"line {number}: there are two different '{key}:' lines")
-        elif line and header:  # what stands above the header is a title
-            moves.append((number, re.sub(r"^\d+[.)]\s*", "", line)))
+        elif colon and (meant := get_close_matches(key, _KEYS, 1, 0.75)):
+            raise ValueError(f"line {number}: unknown key {key!r}; did you mean {meant[0]!r}?")
+        elif line and header:
+            moves.append((number, _NUMBERING.sub("", line)))
+        elif _NUMBERING.match(line):  # anything else above the header is a title
+            raise ValueError(f"line {number}: moves go below the 'game:' and 'deal:' lines")
     state = _opening(header)
     for number, move in moves:
         try:
             state = state.after(state.parse(move))
         except ValueError as error:
             raise ValueError(f"line {number}: {error}") from None
+    if header.get("forfeited", "no") not in ("yes", "no"):
+        raise ValueError("'forfeited:' must be followed by yes or no")
     steps = _number(header, "steps") if "steps" in header else state.steps
     return replace(state, steps=steps, forfeited=header.get("forfeited") == "yes")
 

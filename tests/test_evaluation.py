@@ -97,6 +97,24 @@ def test_other_rules_are_mentioned():
     assert report.results[0].illegal_moves == 0
 
 
+def test_an_agents_own_seed_and_ace_rule_count():
+    first, second = (evaluate(make_agent("greedy", "pyramid", s), "pyramid", 200) for s in (1, 2))
+    assert first.results[0] != second.results[0]
+    rank, wild = (
+        make_agent("random", "pyramid", aces="rank"),
+        make_agent("greedy", "pyramid", aces="wild"),
+    )
+    assert evaluate(rank, "pyramid", 20, ceiling=False).aces == "rank"
+    with pytest.raises(ValueError, match="different ace rules"):
+        evaluate([rank, wild], "pyramid", 20)
+
+
+@every_game
+def test_baselines_can_stand_beside_a_function_of_any_encoding(game):
+    report = evaluate([first_legal, "greedy"], game, 50, obs="onehot", render_mode=None)
+    assert report.results[1] == evaluate("greedy", game, 50).results[0]
+
+
 @every_game
 def test_hindsight_finds_the_losing_move(game):
     report = evaluate("greedy", game, 200)

@@ -105,6 +105,8 @@ def test_deals_decks_and_threads_give_the_same_verdicts(game):
     mixed = [deal if deal % 2 else deck_of(deal) for deal in range(120)]
     assert solve_many(game, mixed, budget=300, threads=3) == one_by_one
     assert solve_many(game, range(120), budget=300, threads=1) == one_by_one
+    decks = np.array([*map(deck_of, range(120))], np.uint64)
+    assert solve_many(game, decks, budget=300) == one_by_one
     assert solve_many(game, []) == []
 
 

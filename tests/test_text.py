@@ -1,5 +1,6 @@
 """Decks, moves and saved games as people type them."""
 
+import os
 from contextlib import suppress
 from dataclasses import replace
 
@@ -36,11 +37,21 @@ def test_typed_decks_read_alike(text):
     assert check_deck(text) == DECK
 
 
+@pytest.mark.parametrize("title", ["Deal 17", "Deck 1", "As dealt on Monday", "100 hard deals"])
+def test_a_deck_may_have_any_title(title):
+    assert check_deck(f"{title}\n{TEXT}") == DECK
+    assert check_deck(f"{title}\nDeck: " + TEXT.replace(" ", "\n")) == DECK
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize("top", [[], ["deal"], ["Deals for week 12", "", "deal;deck"], ["sep=;"]])
+@pytest.mark.parametrize(
+    "top", [[], ["deal"], ["Deals for week 12", "", "deal;deck"], ["sep=;"], ["As dealt today"]]
+)
 def test_saved_files_read_alike(tmp_path, encoding, top):
     path = tmp_path / "deals.csv"
-    path.write_bytes("\r\n".join([*top, "17", '"18",,', ";;", "19.0", *TYPED, ""]).encode(encoding))
+    path.write_bytes(
+        "\r\n".join([*top, "Deal #17", '"18",,', ";;", "19.0", *TYPED, ""]).encode(encoding)
+    )
     assert read_deals(path) == [17, 18, 19] + [DECK] * len(TYPED)
 
 
@@ -53,6 +64,11 @@ def test_saved_files_read_alike(tmp_path, encoding, top):
         ("5\n1.8E+19", "line 2: .* is not a deal number"),
         ("-4", "line 1: a deal number must be from 0"),
         ("5\nseven", "line 2"),
+        ("first: 17\n18", "line 1: .* is not a deal number"),
+        ("AC AC ZZ\n18", "line 1: .*unknown: 'ZZ'"),
+        ("l7\n18", "line 1: .* is not a deal number"),
+        (f"{TEXT.replace(' ', '')}X\n18", "line 1: .*unknown"),
+        (f"{list(range(52))}\n{list(DECK)}", "line 1: this may be a header"),
         ("Monday's games\ndeal\nn/a\n5", "line 3"),
         ("only a title", "no deal numbers or decks"),
         ("7" * 20_000, "more than 10,000 characters"),
@@ -118,6 +134,22 @@ def test_saving_refuses_to_overwrite_and_loading_names_the_cause(tmp_path):
         saving.from_text(text.replace("solitaire-env 1", "solitaire-env 2"))
     with pytest.raises(ValueError, match=r"line \d+: KC is face down"):
         saving.from_text(text + "KC")
+    for mistake in (f"ace: rank\n{text}", f"1. 7H\n{text}"):
+        with pytest.raises(ValueError, match="line 1"):
+            saving.from_text(mistake)
+    with pytest.raises(ValueError, match="yes or no"):
+        saving.from_text(f"forfeited: true\n{text}")
+
+
+def test_files_are_written_through_links_and_never_over_devices(tmp_path):
+    state, real, link = State.new("scorpion", deal=1), tmp_path / "real", tmp_path / "link"
+    real.touch()
+    link.symlink_to(real)
+    saving.save(state, link, overwrite=True)
+    assert saving.load(real) == state
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(OSError, match="not an ordinary file"):
+        saving.save(state, tmp_path / "pipe", overwrite=True)
 
 
 @pytest.mark.parametrize(

@@ -101,7 +101,9 @@ def test_ctrl_c_saves_and_resuming_gives_the_uninterrupted_run(tmp_path, monkeyp
     assert not train(plan, tmp_path / "parts").finished
     assert resume(tmp_path / "parts").finished
     assert_same(Run.load(tmp_path / "parts")[1], Run.load(tmp_path / "whole")[1])
-    assert resume(tmp_path / "parts", steps=300_000).steps >= 300_000
+    longer = resume(tmp_path / "parts", steps=600_000)
+    assert longer.steps >= 600_000
+    assert_same(Validation(longer.plan).deals, Validation(plan).deals)
 
 
 def test_a_crash_during_a_save_leaves_the_last_checkpoint_whole(tmp_path, monkeypatch):
@@ -137,4 +139,5 @@ def test_the_commands(cli, tmp_path):
         assert "another process" in cli(line, "--overwrite", code=2).err
     cli(line, "--overwrite")
     assert (tmp_path / "run/notes.txt").read_text() == "mine"
+    assert "for resuming" in cli("evaluate pyramid --agent run/checkpoint.npz", code=2).err
     assert "runs/demo-1" in cli("evaluate pyramid --agent runs/demo-1 --deals 10").out

@@ -92,6 +92,10 @@ def test_deals_and_decks_can_be_asked_for():
         envs.reset(options={"decks": [deck_of(4), deck_text(deck_of(2**64 - 1))]}), by_number
     )
     assert envs.deals == [None, None]
+    with pytest.raises(ValueError, match="must be a list of 2"):
+        envs.reset(options={"deals": {0: 5, 1: 3}})
+    with pytest.raises(ValueError, match="deck of game 1"):
+        envs.reset(options={"decks": [deck_of(4), "AS"]})
 
 
 def test_returned_arrays_never_change_and_a_copy_goes_on():

@@ -29,6 +29,8 @@ class Weights:
     @classmethod
     def load(cls, path: Path) -> "Weights":
         header, arrays = read_archive(path)
+        if "plan" in header:
+            raise ValueError(f"{path} is a checkpoint, for resuming: give the run's folder instead")
         try:
             weights = cls(arrays=arrays, **header)
             Settings.checked(load_game(weights.game), weights.keywords)

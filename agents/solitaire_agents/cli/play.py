@@ -36,10 +36,11 @@ def play(
       solitaire-rl play scorpion --resume scorpion-33.txt
     """
     o.at_most_one(deal=deal, deck=deck, resume=resume)
-    state = o.opening(game, deal, deck, resume, aces)
+    adviser = make_agent(agent, game, aces=aces)
+    state = o.opening(game, deal, deck, resume, aces if resume else adviser.aces)
     with suppress(ImportError):
         import readline  # noqa: F401 (gives `input` line editing and history)
-    Sitting(state, make_agent(agent, game, aces=state.aces), resume).run()
+    Sitting(state, adviser.under(state.aces), resume).run()
 
 
 class Sitting:
@@ -108,6 +109,8 @@ class Sitting:
             f"{state.game}-{'deck' if state.deal is None else state.deal}.txt"
         )
         path = Path(os.path.expanduser(name)) if name else default  # noqa: PTH111 (never raises)
+        if path.is_file() and path != self.file:
+            raise FileExistsError(f"{path} already exists: type save and another name")
         saving.save(state, path, overwrite=path == self.file)
         self.file = path
         print(f"Saved. To go on: solitaire-rl play {state.game} --resume {shlex.quote(str(path))}")

@@ -11,7 +11,7 @@ from solitaire_agents.evaluation.verdicts import QUICK, shipped_verdicts, solve_
 from solitaire_agents.jobs import Workers
 from solitaire_agents.players.adapters import as_agent
 from solitaire_agents.players.agent import Agent
-from solitaire_agents.players.baselines import Random
+from solitaire_agents.players.baselines import Random, Uncover
 from solitaire_agents.progress import progress_bar
 from solitaire_agents.seeding import check_seed
 from solitaire_env.compiling import Array
@@ -56,6 +56,7 @@ def evaluate(
         keywords: the environment's. They replace those that a trained agent stores.
     """
     rules, seed, workers = load_game(game), check_seed(seed), Workers(jobs, ray)
+    keywords.pop("render_mode", None)  # nothing is drawn
     Settings.checked(rules, keywords)
     items, in_words = _deals_to_play(rules, deals, suite)
     agents = _named_agents(agent, rules, keywords.get("obs"))
@@ -114,23 +115,25 @@ def _deals_to_play(game: Game, deals: Any, suite: str | None) -> tuple[Items, st
 def _named_agents(given: Any, game: Game, obs: str | None) -> dict[str, Agent]:
     """The agents under distinct names, with `random` last."""
     agents: dict[str, Agent] = {}
+    random = Random(game.name)
     for policy in given if isinstance(given, list | tuple) else [given]:
         agent = as_agent(policy, game, obs)
         if type(agent) is Random:
+            random = agent
             continue
-        if obs not in (None, agent.obs) and not isinstance(agent, Random):
+        if obs not in (None, agent.obs) and not isinstance(agent, Random | Uncover):
             raise ValueError(f"{agent.name} reads obs={agent.obs!r}, so it cannot play on {obs!r}")
         name, copies = agent.name, 1
         while name in agents or name == "random":
             copies += 1
             name = f"{agent.name} ({copies})"
         agents[name] = agent
-    return {**agents, "random": Random(game.name)}
+    return {**agents, "random": random}
 
 
 def _common_aces(agents: dict[str, Agent]) -> str:
     """The rule of the agents that have one."""
-    rules = {a.aces for a in agents.values() if "aces" in a.keywords or a.aces != "wild"}
+    rules = {a.aces for a in agents.values() if a.minds_aces}
     if len(rules) > 1:
         raise ValueError("these agents were made for different ace rules: say which with aces")
     return rules.pop() if rules else "wild"

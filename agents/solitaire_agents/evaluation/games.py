@@ -43,7 +43,7 @@ def _play_chunk(
     game = agent.game
     batch = Batch(game, len(items), keywords)
     view = batch.reset(request=request_for(items))
-    agent.seed(spread(seed, index))
+    agent.seed(spread(seed, index) + agent.own_seed)
     results = np.zeros(len(items), result_type(game))
     actions, running = np.zeros(len(items), np.int64), np.arange(len(items))
     while len(running):

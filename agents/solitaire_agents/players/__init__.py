@@ -45,8 +45,8 @@ def make_agent(name: str | Path, game: str, seed: int = 0, aces: str | None = No
     if name == "best":
         name = names[-1]
     agent = _named(str(name), rules.name) if name in names else _stored(Path(name), rules.name)
-    agent.name = str(name)
-    agent.seed(check_seed(seed))
+    agent.name, agent.own_seed = str(name), check_seed(seed)
+    agent.seed(agent.own_seed)
     return agent if aces is None else agent.under(aces)
 
 

@@ -14,12 +14,14 @@ class Agent(ABC):
     """Chooses actions from observations and masks, and is given nothing else."""
 
     name = "agent"
+    own_seed = 0  # the one that it was made with; `evaluate` adds it to its own
 
     def __init__(self, game: str, obs: str, **keywords: Any) -> None:
         self.game = load_game(game)
         self.obs = obs  # the encoding that it reads
         self.keywords = keywords  # of the environment that it was made for
         self.aces: str = keywords.get("aces", "wild")  # the rule that it is to play under
+        self.minds_aces = "aces" in keywords  # else it takes the rule of those beside it
         self.seed(0)
 
     def seed(self, seed: int) -> None:
@@ -28,7 +30,7 @@ class Agent(ABC):
     def under(self, aces: str) -> "Agent":
         """A copy that plays under this ace rule."""
         agent = copy(self)
-        agent.aces = aces
+        agent.aces, agent.minds_aces = aces, True
         return agent
 
     def act(self, observations: Any, masks: Any) -> Array:

@@ -19,6 +19,7 @@ class Plan:
     tuning: dict[str, Any]  # the algorithm's other settings
     seed: int = 0
     may_discard: bool = True  # False forbids the value learner to discard a card that fits
+    validation_deals: int = 10_000  # they stay the same when a run is extended
 
     def rate_at(self, done: int) -> float:
         return self.rate * max(1 - done / self.steps, 0.01)
@@ -86,5 +87,10 @@ def make_plan(
         raise ValueError("the value learner's reward is 'win' or 'score'")
     steps = plan.steps if steps is None else check_integer("steps", steps, 1, 10**13)
     return replace(
-        plan, steps=steps, seed=check_seed(seed), may_discard=may_discard, keywords=keywords
+        plan,
+        steps=steps,
+        seed=check_seed(seed),
+        may_discard=may_discard,
+        keywords=keywords,
+        validation_deals=min(max(steps // 1000, 500), plan.validation_deals),
     )

@@ -14,7 +14,7 @@ from solitaire_env.solver.dealer import BUDGET
 class Validation:
     def __init__(self, plan: Plan) -> None:
         self.keywords = {**plan.keywords, "skip_forced": True, "winnable_only": False}
-        size = min(max(plan.steps // 1000, 500), 10_000)  # a short run gets a short validation
+        size = plan.validation_deals
         self.winnable_only = bool(plan.keywords.get("winnable_only"))
         self.deals = _winnable(plan, size) if self.winnable_only else _deals(0, size)
 

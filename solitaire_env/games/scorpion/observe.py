@@ -10,7 +10,9 @@ from solitaire_env.games.scorpion.position import COLUMNS, FACE_DOWN, TABLE, UNK
 from solitaire_env.games.scorpion.rules import movable, note
 
 _WIDTH = CARD_WIDTH + 3
-_BITS = np.vstack([np.pad(CARD_BITS[:TABLE], [(0, 0), (0, 3)]), np.eye(_WIDTH, dtype=np.uint8)[-3:]])
+_BITS = np.vstack(
+    [np.pad(CARD_BITS[:TABLE], [(0, 0), (0, 3)]), np.eye(_WIDTH, dtype=np.uint8)[-3:]]
+)
 
 _CARDS = Block(
     under=Field(
