@@ -9,7 +9,7 @@ from solitaire_agents.sb3 import make_vec_env
 
 steps = int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000
 
-env = make_vec_env("solitaire/PlayOrDiscard-v0", n_envs=256, reward="win")
+env = make_vec_env("solitaire/PlayOrDiscard-v0", n_envs=256)
 model = PPO(
     "MlpPolicy",
     env,

@@ -72,6 +72,13 @@ def test_numpy_plays_as_torch_does_and_a_snapshot_restores_it(game, algo, obs):
     assert np.mean(played == expected) > 0.99  # rounding may break a tie another way
 
 
+@pytest.mark.parametrize("seed", [1, 2])
+def test_plain_ppo_learns_both_to_play_and_to_discard(tmp_path, seed):
+    train(make_plan("play-or-discard", steps=300_000, seed=seed), tmp_path)
+    learned, greedy, _ = evaluate([tmp_path, "greedy"], "play-or-discard", 2000).results
+    assert learned.win_rate > greedy.win_rate + 0.05
+
+
 def test_seeds_repeat_a_run_and_keep_runs_deals_apart():
     first, again, other = (DeepLearner(make_plan("pyramid", seed=s), "cpu") for s in (0, 0, 1))
     for learner in (first, again, other):

@@ -18,9 +18,9 @@ from solitaire_env.games.scorpion.observe import recall
 from solitaire_env.games.scorpion.rules import play
 from solitaire_env.solver.search import WINNABLE, Desk, new_desk, search_for
 
-WINNABLE_GUESSES = 100
+WINNABLE_GUESSES = 160
 MOST_GUESSES = 3000
-TRUST = 0.01  # the share of winnable guesses that one unit of the policy's score outweighs
+TRUST = 0.006  # the share of winnable guesses that one unit of the policy's score outweighs
 
 _BUDGET = 400  # positions for each solve; a guess that needs more counts as lost
 _EXACT_BUDGET = 1_000_000

@@ -26,9 +26,8 @@ class Plan:
 
 
 _FEATURES = {"obs": "features", "reward": "progress", "skip_forced": True, "aces": "wild"}
-_WINS = {**_FEATURES, "reward": "win"}
-_CARDS = {**_WINS, "obs": "cards"}
-_WINNABLE = {**_WINS, "winnable_only": True}
+_CARDS = {**_FEATURES, "obs": "cards", "reward": "win"}
+_WINNABLE = {**_FEATURES, "reward": "win", "winnable_only": True}
 _PPO = {
     "n_envs": 512,
     "n_steps": 8,
@@ -57,8 +56,8 @@ _DEFAULTS = [
     Plan("pyramid", "ppo", 24_000_000, 1.5e-3, _FEATURES, _PPO),
     Plan("pyramid", "value", 350_000_000, 0.06, _CARDS, {"lambda": 0.3}),
     Plan("scorpion", "ppo", 8_000_000, 2e-3, _WINNABLE, {**_PPO, **_LONG_VIEW}),
-    Plan("play-or-discard", "ppo", 10_000_000, 1.5e-3, _WINS, {**_PPO, **_CURIOUS}),
-    Plan("play-or-discard", "dqn", 3_000_000, 5e-4, _WINS, _DQN),
+    Plan("play-or-discard", "ppo", 6_000_000, 1.5e-3, _FEATURES, {**_PPO, **_CURIOUS}),
+    Plan("play-or-discard", "dqn", 3_000_000, 5e-4, _FEATURES, _DQN),
 ]
 
 
