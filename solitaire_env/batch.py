@@ -15,6 +15,7 @@ from solitaire_env.game import Game
 from solitaire_env.requests import Request
 from solitaire_env.settings import MAX_STEPS, ON_ILLEGAL, REWARDS, Settings
 from solitaire_env.solver.dealer import deal_ahead, solver_for
+from solitaire_env.spares import Spares
 from solitaire_env.state import State, check_state
 from solitaire_env.threads import MAX_THREADS, in_parts
 
@@ -65,6 +66,7 @@ class Batch:
             solver_for(game)
         self.encoding = game.encodings[settings.obs]
         self.kernels = steps.steps_for(game, settings.obs)
+        self._observations = Spares((self.size, self.encoding.size), self.encoding.dtype)
         self.started = False
         self.seats = seats = np.zeros(self.size, steps.seat_type(game))
         seats["reward"] = REWARDS.index(settings.reward)
@@ -200,7 +202,7 @@ class Batch:
 
     def _blank(self) -> View:
         return View(
-            np.empty((self.size, self.encoding.size), self.encoding.dtype),
+            self._observations.empty(),
             np.empty((self.size, self.game.actions), np.int8),
             np.empty(self.size, np.int64),
         )

@@ -19,6 +19,7 @@ _PROGRESS, _SCORE = REWARDS.index("progress"), REWARDS.index("score")
 _LOSE, _RAISE = ON_ILLEGAL.index("lose"), ON_ILLEGAL.index("raise")
 
 
+@cache  # numba takes microseconds a call to recognise a record type that is equal but not the same
 def seat_type(game: Game) -> np.dtype[Any]:
     return np.dtype(
         [

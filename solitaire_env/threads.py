@@ -2,11 +2,15 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
-from functools import cache
+from functools import cache, partial
+from queue import SimpleQueue
+from threading import Thread
 from typing import Any
 
 MAX_THREADS = 256
+
+_Done = SimpleQueue[Exception | None]
+_Inbox = SimpleQueue[tuple[Callable[[], None], _Done]]
 
 
 def cores() -> int:
@@ -15,13 +19,29 @@ def cores() -> int:
 
 
 @cache
-def pool() -> ThreadPoolExecutor:
-    """The process's pool. It starts a thread only when no idle one is there."""
-    return ThreadPoolExecutor(MAX_THREADS, "solitaire")
+def _helper(number: int) -> _Inbox:
+    """A thread's inbox. An executor's futures would cost a fifth of a step of 16,384 games."""
+    inbox: _Inbox = SimpleQueue()
+
+    def serve() -> None:
+        while True:
+            _carry_out(*inbox.get())
+
+    Thread(target=serve, name=f"solitaire-{number}", daemon=True).start()
+    return inbox
+
+
+def _carry_out(task: Callable[[], None], done: _Done) -> None:
+    try:
+        task()
+    except Exception as error:
+        done.put(error)
+    else:
+        done.put(None)
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=pool.cache_clear)
+    os.register_at_fork(after_in_child=_helper.cache_clear)
 
 
 def in_parts(kernel: Callable[..., None], size: int, threads: int, *args: Any) -> None:
@@ -29,11 +49,13 @@ def in_parts(kernel: Callable[..., None], size: int, threads: int, *args: Any) -
     if threads == 1:
         kernel(0, size, *args)
         return
-    edges = [size * part // threads for part in range(threads + 1)]
-    others = [pool().submit(kernel, *edges[i : i + 2], *args) for i in range(1, threads)]
+    done: _Done = SimpleQueue()
+    for part in range(1, threads):
+        first, last = size * part // threads, size * (part + 1) // threads
+        _helper(part).put((partial(kernel, first, last, *args), done))
     try:
-        kernel(*edges[:2], *args)
+        kernel(0, size // threads, *args)
     finally:
-        wait(others)
-    for other in others:
-        other.result()
+        errors = [done.get() for _ in range(1, threads)]
+    for error in filter(None, errors):
+        raise error

@@ -3,6 +3,7 @@
 import _thread
 import copy
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +16,6 @@ from solitaire_env.deals import deck_of
 from solitaire_env.registry import load_game
 from solitaire_env.solver.search import new_desk
 from solitaire_env.suites import SUITES, load_suite
-from solitaire_env.threads import pool
 
 
 def assert_wins(state, solution):
@@ -124,14 +124,14 @@ def test_play_or_discard_has_pyramids_verdicts():
 
 def test_ctrl_c_stops_the_search(monkeypatch):
     solve("pyramid", deal=0)
-    searches, submit = [], pool().submit
+    searches, submit = [], ThreadPoolExecutor.submit
 
     def submit_and_interrupt(*args):
         searches.append(submit(*args))
         threading.Timer(0.2, _thread.interrupt_main).start()
         return searches[-1]
 
-    monkeypatch.setattr(pool(), "submit", submit_and_interrupt)
+    monkeypatch.setattr(ThreadPoolExecutor, "submit", submit_and_interrupt)
     with pytest.raises(KeyboardInterrupt):
         solve("pyramid", deal=6, best=True, budget=10**14)
     assert searches[0].result(timeout=30) == 2  # unknown, long before its budget

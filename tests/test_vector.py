@@ -107,6 +107,19 @@ def test_returned_arrays_never_change_and_a_copy_goes_on():
     assert_same(first, kept)
 
 
+def test_large_observations_reuse_memory_only_when_no_view_is_left():
+    envs = make_vec("scorpion", 2000)
+    envs.reset(seed=0)
+    views = [
+        view(envs.step(envs.sample_actions())[0])
+        for view in (lambda obs: obs, lambda obs: obs[5:][3], memoryview, np.from_dlpack)
+    ]
+    kept = [np.array(view) for view in views]
+    places = {envs.step(envs.sample_actions())[0].ctypes.data for _ in range(5)}
+    assert_same([np.array(view) for view in views], kept)
+    assert len(places) == 1
+
+
 def test_the_action_after_the_end_is_ignored_or_refused():
     for mode in (AutoresetMode.NEXT_STEP, AutoresetMode.DISABLED):
         envs = make_vec("scorpion", 2, on_illegal="raise", autoreset_mode=mode)

@@ -1,7 +1,7 @@
 """`solve` and `solve_many`. The solver sees all cards, hidden ones included."""
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import wait
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -23,7 +23,7 @@ from solitaire_env.solver.search import (
     search_for,
 )
 from solitaire_env.state import State, check_state
-from solitaire_env.threads import MAX_THREADS, cores, pool
+from solitaire_env.threads import MAX_THREADS, cores
 
 BUDGET = 10_000_000  # positions for each deal
 
@@ -59,12 +59,13 @@ def _kernels(game: Game) -> tuple[Callable[..., int], Callable[..., None]]:
 def _in_background(work: Callable[[Array], Any], threads: int, tick: Callable[[], None]) -> Any:
     """Run `work(stop)` on threads, so that this one stays free to hear Ctrl-C."""
     stop = np.zeros(1, bool)
-    futures = [pool().submit(work, stop) for _ in range(threads)]
-    try:
-        while wait(futures, timeout=0.1).not_done:
-            tick()
-    finally:
-        stop[0] = True
+    with ThreadPoolExecutor(threads, "solver") as pool:
+        try:
+            futures = [pool.submit(work, stop) for _ in range(threads)]
+            while wait(futures, timeout=0.1).not_done:
+                tick()
+        finally:
+            stop[0] = True
     return [future.result() for future in futures]
 
 
