@@ -43,9 +43,11 @@ def time_masks():
     ppo_mask.get_action_masks = lambda env: env.timed(get_action_masks, env)
 
 
-def row(game):
-    plan = make_plan(game, winnable_only=False)
-    tuning = dict(plan.tuning)
+def row(game, light):
+    """`train`'s settings, or a light learner: the default flat network on `cards`."""
+    plan = make_plan(game, winnable_only=False, obs="cards" if light else "features")
+    tuning = {**plan.tuning, "batch_size": 4096} if light else dict(plan.tuning)
+    policy = "MlpPolicy" if light else ActionScoringPolicy
     size = tuning.pop("n_envs")
     make = partial(gym.make, IDS[game], **plan.keywords)
     envs = {
@@ -53,9 +55,7 @@ def row(game):
         "dummy": DummyVecEnv([lambda: Monitor(make())] * size),
         "winnable": make_vec_env(game, size, **{**plan.keywords, "winnable_only": True}),
     }
-    models = {
-        n: MaskablePPO(ActionScoringPolicy, Stopwatch(e), seed=0, **tuning) for n, e in envs.items()
-    }
+    models = {n: MaskablePPO(policy, Stopwatch(e), seed=0, **tuning) for n, e in envs.items()}
     times, shares = {name: [] for name in models}, []
     for _ in range(5):
         for name, model in models.items():
@@ -65,7 +65,11 @@ def row(game):
         shares.append(models["native"].env.seconds / times["native"][-1])
     native, dummy, winnable = map(median, times.values())
     figures = f"{median(shares):.1%}", f"{dummy / native:.2f}", f"{1 - native / winnable:.0%}"
-    return [game, f"{round(STEPS / native, -2):,.0f}", *figures]
+    return [
+        f"{game}, {'light' if light else 'tuned'}",
+        f"{round(STEPS / native, -2):,.0f}",
+        *figures,
+    ]
 
 
 torch.set_num_threads(1)
@@ -77,4 +81,4 @@ headings = (
     "ratio to DummyVecEnv",
     "`winnable_only` slows by",
 )
-table(("MaskablePPO", *headings), map(row, GAMES))
+table(("MaskablePPO", *headings), (row(game, light) for light in (False, True) for game in GAMES))
