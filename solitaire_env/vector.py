@@ -116,7 +116,8 @@ class SolitaireVectorEnv(VectorEnv[Array, Any, Array]):
         return tuple(self._renderer.render(self.get_state(i)) for i in range(shown)) or None
 
     def close_extras(self, **kwargs: Any) -> None:
-        self._renderer.close()
+        if hasattr(self, "_renderer"):  # gymnasium 1.2 also closes one that failed to be made
+            self._renderer.close()
 
     def _show(self) -> None:
         if self.render_mode == "human":

@@ -24,7 +24,7 @@ def sources(tmp_path_factory):
     dist = tmp_path_factory.mktemp("dist")
     python("-m", "build", "--outdir", dist, ROOT)
     built = {path.suffix: path.as_uri() for path in dist.iterdir()}
-    return {"wheel": built[".whl"], "sdist": built[".gz"], "git": f"git+{ROOT.as_uri()}"}
+    return {"wheel": built[".whl"], "sdist": built[".gz"], "git": f"git+file://localhost{ROOT}"}
 
 
 @pytest.mark.parametrize("kind", ["wheel", "sdist", "git"])
