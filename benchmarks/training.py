@@ -2,6 +2,7 @@
 
 import time
 from functools import partial
+from operator import truediv
 from statistics import median
 
 import gymnasium as gym
@@ -15,7 +16,7 @@ from solitaire_agents.sb3 import ActionScoringPolicy, make_vec_env
 from solitaire_agents.training import make_plan
 from solitaire_env.registry import IDS
 
-STEPS = 32_768
+STEPS, ROUNDS = 16_384, 15
 
 
 class Stopwatch(VecEnvWrapper):
@@ -57,14 +58,18 @@ def row(game, light):
     }
     models = {n: MaskablePPO(policy, Stopwatch(e), seed=0, **tuning) for n, e in envs.items()}
     times, shares = {name: [] for name in models}, []
-    for _ in range(5):
+    for _ in range(ROUNDS):
         for name, model in models.items():
             model.env.seconds, start = 0.0, time.perf_counter()
             model.learn(STEPS, reset_num_timesteps=False)
             times[name].append(time.perf_counter() - start)
         shares.append(models["native"].env.seconds / times["native"][-1])
-    native, dummy, winnable = map(median, times.values())
-    figures = f"{median(shares):.1%}", f"{dummy / native:.2f}", f"{1 - native / winnable:.0%}"
+    # Ratios within a round, so that a noisy moment hits both sides alike.
+    dummy, winnable = (
+        median(map(truediv, times[n], times["native"])) for n in ("dummy", "winnable")
+    )
+    native = median(times["native"])
+    figures = f"{median(shares):.1%}", f"{dummy:.2f}", f"{1 - 1 / winnable:.0%}"
     return [
         f"{game}, {'light' if light else 'tuned'}",
         f"{round(STEPS / native, -2):,.0f}",

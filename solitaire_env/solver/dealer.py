@@ -11,10 +11,11 @@ from solitaire_env.deals import draw_deal, shuffle
 from solitaire_env.game import Game
 from solitaire_env.registry import load_game
 from solitaire_env.solver.search import WINNABLE, Desk, new_desk, search_for
-from solitaire_env.threads import in_parts
+from solitaire_env.threads import cores, in_parts
 
 BUDGET = 200_000  # positions for each deal; an undecided deal is passed over
 
+_DEALERS = 4  # threads, even in a batch that steps on one: a solve takes a thousand steps' time
 _desks = threading.local()
 
 
@@ -55,4 +56,4 @@ def deal_ahead(game: Game, seats: Array, chosen: Array, threads: int) -> None:
         for start in range(first, last, 64):  # in short calls, so that Ctrl-C gets through
             _dealer(solved)(seats, chosen[start : min(start + 64, last)], *desks[solved.name])
 
-    in_parts(work, len(chosen), min(threads, len(chosen)))
+    in_parts(work, len(chosen), min(max(threads, min(cores(), _DEALERS)), len(chosen)))
