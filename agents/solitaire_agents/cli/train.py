@@ -17,7 +17,7 @@ from solitaire_env.registry import load_game
 Out = Annotated[Path | None, Option(help="The run's folder.", show_default="under runs/")]
 Steps = Annotated[str | None, Option(metavar="COUNT", help="How long to train, as in 500k or 20M.")]
 
-DEMO_STEPS = "3M"
+DEMO_STEPS = "2.5M"
 
 
 def train(
