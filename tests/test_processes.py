@@ -98,3 +98,24 @@ def test_threads_work_after_a_fork():
     child.start()
     assert_same(results.get(timeout=60), envs.step(envs.sample_actions()))
     child.join()
+
+
+THREADS = """
+import atexit, threadpoolctl
+from solitaire_agents.cli import main
+atexit.register(lambda: print(max(p["num_threads"] for p in threadpoolctl.threadpool_info())))
+main()
+"""
+
+
+def test_commands_keep_numpy_on_one_thread(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS")
+    assert python("-c", THREADS, "--version").stdout.splitlines()[-1] == "1"
+
+
+@pytest.mark.parametrize("closed", ["<&-", ">&-", "2>&-"])
+def test_commands_run_with_a_closed_stream(closed):
+    command = [sys.executable, "-m", "solitaire_agents.cli", "play", "pyramid", "--agent", "greedy"]
+    shell = ["sh", "-c", f'"$@" {closed}', "sh", *command]
+    done = subprocess.run(shell, input="", capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr) == (0, "")

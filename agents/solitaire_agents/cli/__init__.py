@@ -2,9 +2,11 @@
 
 import os
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
+from threadpoolctl import threadpool_limits
 
 from solitaire_agents.cli import evaluate, play, record, solve, train, watch
 from solitaire_agents.jobs import WorkerError
@@ -42,9 +44,23 @@ def _options(
     """
 
 
+def _use_one_thread() -> None:
+    """Matrices here are small: more threads only contend, and could change the order of sums."""
+    if "OMP_NUM_THREADS" not in os.environ:
+        os.environ["OMP_NUM_THREADS"] = "1"  # for torch and for workers
+        threadpool_limits(1)  # for numpy, which has read the variable already
+
+
+def _replace_closed_streams() -> None:
+    """Python gives None for a stream that the caller closed, as with `<&-`."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open(mode, encoding="utf-8"))  # noqa: SIM115
+
+
 def main() -> None:
-    # Matrices here are small: more threads only contend, and could change the order of sums.
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    _use_one_thread()
+    _replace_closed_streams()
     try:
         app()
     except (ValueError, OSError, MissingExtraError, WorkerError) as error:
