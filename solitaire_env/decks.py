@@ -108,9 +108,14 @@ def _lines(text: str, is_title: Callable[[list[str]], bool]) -> Iterator[tuple[i
             yield number, [words[1].lstrip("#"), *words[2:]] if labelled else words
 
 
+def _cards_in(word: str) -> list[int]:
+    """The cards of a word that holds nothing else: one, or several run together."""
+    return [*map(card_number, re.findall(CARD_PATTERN, word))] if _CARDS.fullmatch(word) else []
+
+
 def _is_prose(words: list[str]) -> bool:
     """Skipping such a line of a deck is safe: if it held cards of the deck, they go missing."""
-    cards = sum(len(re.findall(CARD_PATTERN, word)) for word in words if _CARDS.fullmatch(word))
+    cards = sum(len(_cards_in(word)) for word in words)
     wordy = not all(word.isdigit() or _CARDS.fullmatch(word) for word in words)
     labels_cards = words[0] == "DECK" and cards == len(words) - 1
     return wordy and cards < 5 and sum(map(str.isdigit, words)) < 5 and not labels_cards
@@ -143,8 +148,8 @@ def _deck_from(lines: list[tuple[int, list[str]]]) -> Deck:
     as_numbers = not any(cards_among(words) for _, words in lines)
     for number, words in lines:
         for word in words:
-            if _CARDS.fullmatch(word):
-                cards += map(card_number, re.findall(CARD_PATTERN, word))
+            if named := _cards_in(word):
+                cards += named
             elif as_numbers and re.fullmatch("[0-4]?[0-9]|5[01]", word):
                 cards.append(int(word))
             else:

@@ -153,6 +153,7 @@ def _stacked(single: Box, rows: int) -> Box:
     space = Box(single.low[None], single.high[None], dtype=single.low.dtype.type)
     space._shape = shape = (rows, *single.shape)
     for name in ("low", "high", "bounded_below", "bounded_above"):
+        # Not broadcast_to: its views are read-only, which makes TorchRL warn.
         row = getattr(single, name).copy()
         setattr(space, name, as_strided(row, shape, (0, *row.strides)))
     return space

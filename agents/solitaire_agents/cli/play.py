@@ -109,9 +109,10 @@ class Sitting:
             f"{state.game}-{'deck' if state.deal is None else state.deal}.txt"
         )
         path = Path(os.path.expanduser(name)) if name else default  # noqa: PTH111 (never raises)
-        if path.is_file() and path != self.file:
-            raise FileExistsError(f"{path} already exists: type save and another name")
-        saving.save(state, path, overwrite=path == self.file)
+        try:
+            saving.save(state, path, overwrite=path == self.file)
+        except FileExistsError:
+            raise FileExistsError(f"{path} already exists: type save and another name") from None
         self.file = path
         print(f"Saved. To go on: solitaire-rl play {state.game} --resume {shlex.quote(str(path))}")
 
