@@ -32,6 +32,7 @@ from solitaire_agents.players.turns import (
     searcher_of,
 )
 from solitaire_agents.runs.plan import Plan
+from solitaire_agents.shipped.catalogue import shipped_weights
 from solitaire_env import FIRST_TRAINING_DEAL, load_game, solve_many
 from solitaire_env.authoring import Array, Game, bits, in_parts, kernel
 from solitaire_env.deck.deals import shuffle
@@ -41,6 +42,7 @@ from solitaire_env.solver.dealer import DEALER_BUDGET
 _BATCHES = 4  # in a round
 _GAMES = 32  # in a batch
 _STRIDE = 50_000  # positions between two looks at the clock
+_PRECISION = 2**-8  # of the first layer's stored weights
 
 
 class Trajectories(NamedTuple):
@@ -136,7 +138,10 @@ class TdLearner:
             "merges": True,
         }
         rng = np.random.default_rng(plan.seed)
-        self.restore(initial_weights(self.encoding.facts, settings["width"], rng), 0)
+        if settings["fine_tune"]:
+            self.restore(shipped_weights("value", plan.game).arrays, 0)
+        else:
+            self.restore(initial_weights(self.encoding.facts, settings["width"], rng), 0)
         self.objective = objective_of(self.game, self.options, settings["guided"])
         self.objective["skips_forced"] = True
         self.variant = self.game.split_keywords(plan.keywords)[0]
@@ -186,8 +191,9 @@ class TdLearner:
                 deals = deals[size:]
 
     def weights(self) -> Weights:
-        # The first layer is nearly all of the file, and plays as well with half the digits.
-        arrays = {**self.snapshot(), "facts": self.net.facts.astype(np.float16)}
+        # The first layer is nearly all of the file. Rounded, it plays as well in a fifth the size.
+        rounded = np.round(self.net.facts / _PRECISION) * _PRECISION + 0.0  # no negative zeros
+        arrays = {**self.snapshot(), "facts": rounded.astype(np.float16)}
         return Weights("value", self.plan.game, self.plan.keywords, arrays, self.options)
 
     def snapshot(self) -> dict[str, Array]:
