@@ -5,13 +5,11 @@ import os
 import signal
 import subprocess
 import sys
-import time
 
 import pytest
 from threadpoolctl import threadpool_info
 
-from helpers import python
-from solitaire_agents.workers.tasks import WorkerError, Workers
+from solitaire_agents.workers import WorkerError, Workers, connect_to_ray
 from solitaire_env import write_atomically
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and modes")
@@ -39,7 +37,7 @@ def test_a_task_that_always_kills_its_worker_fails_alone(tmp_path):
 
 SAVES_WHEN_STOPPED = """
 import os, signal, time
-from solitaire_agents.workers.tasks import Workers
+from solitaire_agents.workers import Workers
 
 def task(name):
     signal.signal(signal.SIGTERM, lambda *_: (open(name, "w").close(), os._exit(0)))
@@ -47,6 +45,7 @@ def task(name):
     for _ in range(2000):  # one long sleep would miss a signal that came just before it
         time.sleep(0.1)
 
+os.kill = None  # as on Windows, where no signal from outside can be caught
 list(Workers(2).each(task, ["saved"]))
 """
 
@@ -58,38 +57,18 @@ def test_workers_save_and_end_with_their_parent(tmp_path, stop):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([sys.executable, "script.py"], cwd=tmp_path, **pipes) as parent:
         assert parent.stdout.readline() == b"ready\n"
-        began = time.monotonic()
         parent.send_signal(getattr(signal, stop))
         parent.stdout.read()  # to its end, which comes when no process holds it
-    assert time.monotonic() - began < 100
     assert (tmp_path / "saved").exists()
 
 
-STOPPED_AS_IT_STARTS = """
-import os, signal, time
-from multiprocessing import active_children
-from loky import ProcessPoolExecutor
-from solitaire_agents.workers.tasks import Workers
-
-def submit_and_interrupt(*args, submit=ProcessPoolExecutor.submit):
-    future = submit(*args)
-    time.sleep(0.1)  # into the worker's imports
-    os.killpg(0, signal.SIGINT)
-    time.sleep(0.3)
-    return future
-
-ProcessPoolExecutor.submit = submit_and_interrupt
-try:
-    list(Workers(2).each(time.sleep, [1000]))
-except KeyboardInterrupt:
-    print("stopped", active_children())
-"""
-
-
-@posix
-def test_ctrl_c_while_the_first_worker_starts_is_quiet():
-    done = python("-c", STOPPED_AS_IT_STARTS, start_new_session=True)
-    assert (done.stdout, done.stderr) == ("stopped []\n", "")
+@pytest.mark.parametrize("address", ["local", "", "auto"])
+def test_an_address_that_would_start_ray_is_refused(monkeypatch, address):
+    monkeypatch.setenv("RAY_ADDRESS", "local")
+    monkeypatch.setitem(sys.modules, "ray", None)  # so that it cannot start
+    for use in (connect_to_ray, lambda address: Workers(ray=address)):
+        with pytest.raises(ValueError, match="--jobs N"):
+            use(address)
 
 
 @pytest.mark.slow

@@ -25,7 +25,7 @@ from solitaire_agents.players.value import Value
 from solitaire_agents.reviewing.review import review
 from solitaire_agents.shipped.catalogue import agent_names, make_agent, shipped_weights
 from solitaire_agents.web.replay import Replay
-from solitaire_agents.workers.tasks import connect_to_ray
+from solitaire_agents.workers import connect_to_ray
 from solitaire_env import NO_ACTION, old_paths
 
 if TYPE_CHECKING:

@@ -20,7 +20,7 @@ from tianshou.utils.net.common import Net
 import helpers
 from helpers import ROOT, DiesOnce, assert_beats_random, assert_same, python, untimed
 from solitaire_agents import evaluate
-from solitaire_agents.workers.tasks import WorkerError, Workers, connect_to_ray
+from solitaire_agents.workers import WorkerError, Workers, connect_to_ray
 from solitaire_env import MaskInObservation
 from test_new_game import install_own_game
 

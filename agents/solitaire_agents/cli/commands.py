@@ -22,9 +22,9 @@ from solitaire_agents.cli import (
 )
 from solitaire_agents.cli.loading import load
 from solitaire_agents.cli.streams import prepare_streams
-from solitaire_agents.display.progress import printable
+from solitaire_agents.display import printable
 from solitaire_agents.players.asking import AgentError
-from solitaire_agents.workers.tasks import WorkerError
+from solitaire_agents.workers import WorkerError
 from solitaire_env import MissingExtraError, __version__
 
 _MISTAKES = (ValueError, OSError, MissingExtraError, WorkerError, AgentError)

@@ -44,7 +44,7 @@ Page = Annotated[Path | None, Option(help="Also write a web page.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, for programs.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace what is already there.")]
 Jobs = Annotated[int | None, Option(help="Processes to use, or Ray tasks at a time.")]
-Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Run on a Ray cluster, or 'local'.")]
+Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Use this running Ray cluster.")]
 
 
 def given(**options: Any) -> dict[str, Any]:

@@ -13,13 +13,13 @@ import solitaire_env
 from solitaire_agents.cli import options as o
 from solitaire_agents.cli.output import check_files, write_then_print
 from solitaire_agents.cli.terminal import new_console, with_cards
-from solitaire_agents.display.progress import progress_bar
+from solitaire_agents.display import progress_bar
 from solitaire_agents.evaluation.deals import clusters_of, deal_of
 from solitaire_agents.evaluation.report import REPORT_FORMAT
 from solitaire_agents.evaluation.rows import Ceiling
 from solitaire_agents.evaluation.verdicts import solve_all
 from solitaire_agents.interactive.game import heading
-from solitaire_agents.workers.tasks import Workers
+from solitaire_agents.workers import Workers
 from solitaire_env import State, deck_text, load_game
 from solitaire_env.authoring import Variant
 from solitaire_env.errors import check_choice

@@ -14,7 +14,7 @@ import gymnasium
 import numpy as np
 
 from solitaire_agents.adapters import Model
-from solitaire_agents.display.progress import progress_bar
+from solitaire_agents.display import progress_bar
 from solitaire_agents.players.agent import Agent
 from solitaire_agents.players.asking import ask_until_it_acts, start_games
 from solitaire_agents.players.seeding import check_seed, spread

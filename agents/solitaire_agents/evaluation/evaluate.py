@@ -6,7 +6,7 @@ from typing import Any
 
 from solitaire_agents.chat.agent import ChatAgent
 from solitaire_agents.chat.playing import check_transcript_files
-from solitaire_agents.display.progress import progress_bar
+from solitaire_agents.display import progress_bar
 from solitaire_agents.evaluation.deals import deals_to_play, states_among
 from solitaire_agents.evaluation.judged import Judging, judge_for
 from solitaire_agents.evaluation.lineup import line_up
@@ -22,7 +22,7 @@ from solitaire_agents.evaluation.verdicts import verdicts_of
 from solitaire_agents.players.agent import Agent
 from solitaire_agents.players.baselines import Random
 from solitaire_agents.players.seeding import check_seed
-from solitaire_agents.workers.tasks import Workers
+from solitaire_agents.workers import Workers
 from solitaire_env import load_game
 from solitaire_env.authoring import Game, Variant
 from solitaire_env.engine.keywords import Settings
@@ -61,7 +61,7 @@ def evaluate(
         judge: An agent with a value network, its name or its run. The rows then have win rates
             with the luck of the cards taken out, and the win chance that the moves gave away.
         jobs: The number of processes, or of Ray tasks at a time.
-        ray: The address of a Ray cluster, or "local".
+        ray: The address of a running Ray cluster.
         progress: Show a bar if standard error is a terminal.
         **keywords: The environment's, the game's own included. They replace those of a suite,
             and those that a trained agent stores.

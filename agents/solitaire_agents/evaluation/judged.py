@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solitaire_agents.display.progress import progress_bar
+from solitaire_agents.display import progress_bar
 from solitaire_agents.evaluation.adjusted import Luck
 from solitaire_agents.evaluation.deals import Deals, count_trained_on, is_range
 from solitaire_agents.evaluation.intervals import deal_margin
@@ -18,7 +18,7 @@ from solitaire_agents.judging.losses import is_own_agent, losses_of
 from solitaire_agents.judging.luck import LuckMeter
 from solitaire_agents.players.agent import Agent
 from solitaire_agents.players.seeding import spread
-from solitaire_agents.workers.tasks import Progress, Workers
+from solitaire_agents.workers import Progress, Workers
 from solitaire_env import FIRST_TRAINING_DEAL, Simulator
 from solitaire_env.authoring import Array, Game, Variant
 from solitaire_env.deck.deals import LAST_DEAL, decks_of

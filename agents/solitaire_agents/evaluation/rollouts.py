@@ -11,7 +11,7 @@ from solitaire_agents.chat.playing import play_chats, plays_at_its_own_pace
 from solitaire_agents.players.agent import Agent
 from solitaire_agents.players.asking import ask, start_games
 from solitaire_agents.players.seeding import spread
-from solitaire_agents.workers.tasks import Progress, Workers
+from solitaire_agents.workers import Progress, Workers
 from solitaire_env import NO_ACTION
 from solitaire_env.authoring import Array, Game
 from solitaire_env.contract.game import MAX_NO_ACTIONS

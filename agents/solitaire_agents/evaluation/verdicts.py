@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_agents.display.progress import progress_bar
+from solitaire_agents.display import progress_bar
 from solitaire_agents.games import entry_of
-from solitaire_agents.workers.tasks import Progress, Workers
+from solitaire_agents.workers import Progress, Workers
 from solitaire_env import solve_many
 from solitaire_env.authoring import Array, Game
 from solitaire_env.records.starts import Items

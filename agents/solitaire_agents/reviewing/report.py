@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solitaire_agents.display.progress import printable
+from solitaire_agents.display import printable
 from solitaire_agents.evaluation.formats.summary import Columns, Tables, labelled, titled
 from solitaire_agents.evaluation.hindsight import Hindsight, hindsight_of
 from solitaire_env import State, __version__

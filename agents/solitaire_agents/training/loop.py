@@ -2,15 +2,17 @@
 
 import signal
 import sys
+import threading
 import warnings
 from collections import deque
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from solitaire_agents.display.progress import progress_bar
+from solitaire_agents.display import progress_bar
 from solitaire_agents.networks.weights import WEIGHTS_FILE, Weights
 from solitaire_agents.runs.folder import (
     CHECKPOINT,
@@ -26,7 +28,6 @@ from solitaire_agents.runs.settings import LONGEST_RUN
 from solitaire_agents.shipped.catalogue import agent_from, agent_names, make_agent
 from solitaire_agents.training.learners import Learner, make_learner, one_torch_thread
 from solitaire_agents.training.validation import Validation
-from solitaire_agents.workers.signals import collecting
 from solitaire_env.authoring import Array
 from solitaire_env.errors import check_integer, require
 from solitaire_env.kernels.stopwatch import stopwatch
@@ -118,6 +119,21 @@ def require_extra() -> None:
     require("train", "training", "sb3_contrib", "tensorboard", "matplotlib", "filelock")
 
 
+@contextmanager
+def _deferred(*numbers: int) -> Iterator[set[int]]:
+    """Gather these signals in a set, and do nothing else about them. Only the main thread can."""
+    received: set[int] = set()
+    if threading.current_thread() is not threading.main_thread():
+        numbers = ()
+    before = {number: signal.signal(number, lambda got, _: received.add(got)) for number in numbers}
+    try:
+        yield received
+    finally:
+        for number, handler in before.items():
+            # None is a handler that was not installed from Python, and so cannot be put back.
+            signal.signal(number, signal.SIG_DFL if handler is None else handler)
+
+
 class _Trainer:
     """`old` is the files of a run that this one replaces. They stay until its first save."""
 
@@ -137,7 +153,7 @@ class _Trainer:
 
     def carry_on(self) -> Run:
         run = self.run
-        with collecting(signal.SIGINT, signal.SIGTERM) as signals:  # no update is cut in half
+        with _deferred(signal.SIGINT, signal.SIGTERM) as signals:  # no update is cut in half
             if not self.old:
                 self.save()
             self.learn_until(signals)

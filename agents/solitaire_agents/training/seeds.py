@@ -18,7 +18,7 @@ from solitaire_agents.runs.folder import (
 from solitaire_agents.runs.plan import Plan
 from solitaire_agents.runs.run import Run
 from solitaire_agents.training.loop import UnfinishedWarning, require_extra, resume, train
-from solitaire_agents.workers.tasks import WorkerError, Workers
+from solitaire_agents.workers import WorkerError, Workers
 from solitaire_env.deck.deals import at_most
 from solitaire_env.files import write_atomically
 
@@ -63,7 +63,7 @@ def train_seeds(
         folder: It may hold runs of the same plan, and of no other.
         seeds: Up to 10,000 whole numbers.
         jobs: How many runs to train at a time, each in its own process.
-        ray: A Ray cluster's address, or "local". Each run's folder comes back when it finishes.
+        ray: A running Ray cluster's address. Each run's folder comes back when it finishes.
         device: A torch device, or "auto".
         overwrite: Train these seeds afresh.
         extend: Go on with runs that were planned with other `steps`.
@@ -75,7 +75,7 @@ def train_seeds(
         ```
     """
     require_extra()
-    workers = Workers(jobs, ray)
+    workers = Workers(jobs, ray, device)
     study = Study(Path(folder), {}, {})
     tasks = [
         _Task(replace(plan, seed=seed), study.folder / f"seed-{seed}", device, overwrite)

@@ -3,7 +3,7 @@
 from html import escape
 from pathlib import Path
 
-from solitaire_agents.display.progress import printable
+from solitaire_agents.display import printable
 from solitaire_agents.evaluation.intervals import Interval, with_interval
 
 

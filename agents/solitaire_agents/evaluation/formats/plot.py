@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_agents.display.progress import printable
+from solitaire_agents.display import printable
 from solitaire_agents.evaluation.comparison_report import Comparison
 from solitaire_agents.evaluation.intervals import seed_margin
 from solitaire_agents.evaluation.runs import Curve

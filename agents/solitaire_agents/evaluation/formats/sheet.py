@@ -4,7 +4,7 @@ import csv
 import io
 from typing import Any
 
-from solitaire_agents.display.progress import printable
+from solitaire_agents.display import printable
 from solitaire_agents.evaluation.report import REPORT_FORMAT, Report
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from rich.console import Console, ConsoleOptions, RenderResult
 
-from solitaire_agents.display.progress import printable
+from solitaire_agents.display import printable
 from solitaire_agents.evaluation.formats import markup, terminal
 from solitaire_agents.evaluation.intervals import Interval
 from solitaire_env import load_game

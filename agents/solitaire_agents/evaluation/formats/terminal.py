@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from solitaire_agents.display.progress import printable
+from solitaire_agents.display import printable
 
 # Only a rule under the headings, in ASCII so that a stream of any encoding takes it.
 _RULED = Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)

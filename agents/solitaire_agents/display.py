@@ -32,7 +32,7 @@ class Bar:
         self.progress.advance(self.task, amount)
 
     def say(self, status: str) -> None:
-        self.progress.update(self.task, status=status)
+        self.progress.update(self.task, status=printable(status))
 
 
 @contextmanager

@@ -1,1 +1,0 @@
-"""Showing progress and users' text in a terminal."""

@@ -1,1 +1,0 @@
-"""Running tasks in this process, in several, or on a Ray cluster."""
