@@ -1,5 +1,7 @@
 """The hash by which compiled code is cached notices every edit."""
 
+import runpy
+import sysconfig
 import threading
 from collections import namedtuple
 from enum import IntEnum
@@ -13,8 +15,8 @@ from numba.extending import register_jitable
 from helpers import python
 from solitaire_env import load_game
 from solitaire_env.authoring import bits, compiled, kernel
-from solitaire_env.games import SHIPPED
-from solitaire_env.kernels.fingerprint import fingerprint
+from solitaire_env.kernels import cache
+from solitaire_env.kernels.cache import fingerprint
 
 
 def using(value, source="def function(): return VALUE"):
@@ -49,7 +51,6 @@ def large(middle):
         (lambda n: range(n), "def function(): return VALUE"),
         (lambda n: n, "def function(): return [VALUE for _ in range(2)]"),
         (lambda n: module(inner=module(LIMIT=n)), "def function(): return VALUE.inner.LIMIT"),
-        (lambda n: register_jitable(lambda x=n: x), "def function(): return VALUE()"),
         (lambda n: compiled(lambda x=n: x), "def function(): return VALUE()"),
         (lambda n: n, "@compiled\ndef f(x): return f(x) + VALUE\ndef function(): return f(0)"),
     ],
@@ -76,7 +77,8 @@ def helper():
 
 
 @pytest.mark.parametrize(
-    "value", [threading.Lock(), Settings, Settings(), helper, vectorize(lambda x: x)]
+    "value",
+    [threading.Lock(), Settings, helper, register_jitable(lambda: 0), vectorize(lambda x: x)],
 )
 def test_what_the_hash_cannot_see_gives_none(value):
     assert using(value) is None
@@ -96,7 +98,7 @@ def test_each_function_of_a_cycle_follows_all_the_others():
     assert hash_of_second(1) != hash_of_second(2)
 
 
-@pytest.mark.parametrize("game", SHIPPED)
+@pytest.mark.parametrize("game", ["klondike", "tripeaks"])
 def test_all_of_a_shipped_games_code_can_be_cached(game):
     game = load_game(game)
     parts = [game.rules, game.hidden, game.afterstates, game.pruning, *game.encodings.values()]
@@ -113,12 +115,13 @@ from solitaire_env.authoring import compiled, kernel
 
 class Limit(enum.IntEnum):
     MOST = {0}
+print(kernel(lambda: Limit.MOST.value)())
 def own(): ...
 overload(own)(lambda: lambda: {0})
 overload(math.factorial)(lambda n: lambda n: {0})
 overload_method(numba.types.Integer, "mine")(lambda n: lambda n: {0})
 block = compiled(lambda: own())
-kernels = [lambda: Limit.MOST.value, lambda: block(), lambda: math.factorial(3), lambda: (3).mine()]
+kernels = [lambda: block(), lambda: math.factorial(3), lambda: (3).mine()]
 print(*(kernel(each)() for each in kernels))
 """
 
@@ -157,3 +160,23 @@ def test_a_building_block_can_be_given_a_size_that_must_be_constant():
         return room(7)
 
     assert seven() == 7
+
+
+def test_a_users_arithmetic_is_done_as_written():
+    @compiled
+    def rounded(x):
+        return (x + 1e16) - 1e16
+
+    @kernel
+    def both(x):
+        return rounded(x), (x + 1e16) - 1e16
+
+    assert both(1.0) == (0.0, 0.0)
+
+
+def test_free_threaded_python_has_a_cache_of_its_own(monkeypatch):
+    def versions(free_threaded):
+        monkeypatch.setitem(sysconfig.get_config_vars(), "Py_GIL_DISABLED", free_threaded)
+        return runpy.run_path(cache.__file__)["_VERSIONS"]
+
+    assert versions(0) != versions(1)

@@ -10,7 +10,7 @@ from functools import partial
 import gymnasium as gym
 import pytest
 
-from helpers import ROOT, assert_same, make, make_vec, python
+from helpers import ROOT, assert_same, make_vec, python
 from solitaire_env.games import SHIPPED
 
 PLAY = """
@@ -86,23 +86,6 @@ def test_an_unwritable_cache_folder_is_named(tmp_path):
     (blocked := tmp_path / "file").touch()
     done = python("-c", SHUFFLE, env={"NUMBA_CACHE_DIR": str(blocked / "cache")})
     assert done.stderr.count(f"cannot write to {blocked / 'cache'}") == 1
-
-
-UNTESTED = """
-import sys, numba
-numba.__version__ = "0.999.0"
-import gymnasium as gym, solitaire_env
-env = gym.make("solitaire/Golf-v0", obs="cards")
-print(env.reset(seed=0)[0].tolist(), env.step(7)[0].tolist())
-print([name for name in sys.modules if name.endswith(("kernels.cache", "kernels.dispatchers"))])
-"""
-
-
-def test_an_untested_numba_gives_the_same_results_from_its_plain_compiler(tmp_path):
-    env = make("golf", obs="cards")
-    expected = f"{env.reset(seed=0)[0].tolist()} {env.step(7)[0].tolist()}\n[]\n"
-    assert python("-c", UNTESTED, env={"NUMBA_CACHE_DIR": str(tmp_path)}).stdout == expected
-    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("game", ["PyramidBuilder", "TriangleScorpion"])

@@ -1,10 +1,11 @@
 """Ordinary threads for kernels. Unlike OpenMP's, they leave a forked child able to run."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import cache, partial
-from queue import Empty, SimpleQueue
+from queue import SimpleQueue
 from threading import Lock, Thread
 from typing import Any
 
@@ -78,46 +79,12 @@ def in_parts(
         return
     ends = [size * part // threads for part in range(threads + 1)]
     calls = [partial(kernel, ends[part], ends[part + 1], *args) for part in range(threads)]
-    _together(calls[0], calls[1:], stop)
-
-
-def in_background(
-    work: Callable[[Array], None], threads: int, tick: Callable[[], None] = lambda: None
-) -> None:
-    """Call `work(stop)` on each of some threads, while this one ticks and hears Ctrl-C."""
-    stop = np.zeros(1, bool)
-    finished: SimpleQueue[None] = SimpleQueue()
-
-    def work_and_tell() -> None:
-        try:
-            work(stop)
-        except Exception:
-            stop[0] = True
-            raise
-        finally:
-            finished.put(None)
-
-    def watch() -> None:
-        left = threads
-        while left:
-            try:
-                finished.get(timeout=0.1)
-                left -= 1
-            except Empty:
-                tick()
-
-    _together(watch, [work_and_tell] * threads, stop)
-
-
-def _together(
-    own: Callable[[], None], others: Sequence[Callable[[], None]], stop: Array | None
-) -> None:
-    tasks = [_Task(call) for call in others]
-    helpers = [_helper() for _ in others]
+    tasks = [_Task(call) for call in calls[1:]]
+    helpers = [_helper() for _ in tasks]
     try:
         for helper, task in zip(helpers, tasks, strict=True):
             helper.put(task)
-        own()
+        calls[0]()
         for task in tasks:
             task.finish()
     except BaseException:
@@ -146,3 +113,23 @@ def _helper() -> SimpleQueue[_Task]:
 
     Thread(target=serve, name="solitaire", daemon=True).start()
     return inbox
+
+
+def in_background(
+    work: Callable[[Array], None], threads: int, tick: Callable[[], None] = lambda: None
+) -> None:
+    """Call `work(stop)` on some threads, while this one calls `tick` ten times a second.
+
+    `stop` is an array of one bool, which Ctrl-C or an error sets.
+    """
+    stop = np.zeros(1, bool)
+    with ThreadPoolExecutor(max(threads, 1)) as executor:
+        try:
+            running = {executor.submit(work, stop) for _ in range(threads)}
+            while running:
+                done, running = wait(running, 0.1, FIRST_EXCEPTION)
+                for future in done:
+                    future.result()
+                tick()
+        finally:
+            stop[0] = True
