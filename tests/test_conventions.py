@@ -19,6 +19,31 @@ def test_an_unseeded_run_is_replayed_from_np_random_seed(new):
     assert not np.array_equal(new().reset()[0], episodes[0][0])
 
 
+@pytest.mark.parametrize("new", [lambda: make("pyramid"), lambda: make_vec("pyramid", 3)])
+def test_setting_np_random_seeds_the_deals(new):
+    def opening(seed):
+        env = new()
+        env.np_random = np.random.default_rng(seed)
+        return env.reset()[0]
+
+    assert np.array_equal(opening(1), opening(1))
+    assert not np.array_equal(opening(1), opening(2))
+
+
+def test_episodes_that_illegal_moves_use_up_get_one_warning(recwarn):
+    short = make_vec("pyramid", 2, max_episode_steps=3)
+    short.reset(seed=0)
+    assert [short.step([21, 21])[3][0] for _ in range(3)][-1]
+    assert not recwarn.list
+    for env, action in ((make("pyramid"), 20), (make_vec("pyramid", 2), [20, 20])):
+        with pytest.warns(UserWarning, match="MaskablePPO") as warned:
+            for _ in range(2):
+                env.reset(seed=0)
+                for _ in range(200):
+                    env.step(action)
+        assert len(warned) == 1
+
+
 def test_pickles_are_read_by_field_name_and_carry_a_version():
     batch, twin = Batch(load_game("pyramid"), 2, {"aces": "rank"}), Batch.__new__(Batch)
     view, state = batch.reset(seed=0), batch.__getstate__()

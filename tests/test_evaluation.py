@@ -5,6 +5,7 @@ import io
 import json
 import pickle
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,7 +14,10 @@ from helpers import ROOT, DiesOnce, every_game
 from solitaire_agents import evaluate, make_agent, to_csv, to_html
 from solitaire_agents.evaluation.hindsight import blunders
 from solitaire_agents.evaluation.intervals import wilson
-from solitaire_env import NO_ACTION, State, __version__, deck_of, load_game, solve
+from solitaire_agents.evaluation.rows import Ceiling
+from solitaire_agents.evaluation.verdicts import verdicts_of
+from solitaire_agents.workers import Workers
+from solitaire_env import NO_ACTION, State, __version__, deck_of, load_game, load_suite, solve
 
 
 def first_legal(obs, mask):
@@ -75,6 +79,7 @@ def warnings_of(agent, **keywords):
 def test_moves_that_decide_the_result_get_a_warning():
     [warning] = warnings_of(lambda obs, mask: 20)
     assert "100 of 100 games through 20,000 illegal moves" in warning
+    assert "MaskablePPO" in warning
     assert len(warnings_of(lambda obs, mask: 20, on_illegal="lose")) == 1
     [warning] = warnings_of(lambda obs, mask: NO_ACTION)
     assert "100 of 100 games through 500 missing moves" in warning
@@ -192,9 +197,30 @@ def test_the_ceiling_counts_undecided_deals_openly():
         "unwinnable",
     ]
     assert evaluate("greedy", "scorpion", 50, suite="scorpion-winnable").ceiling.win_rate == 1
-    partly = evaluate("greedy", "pyramid", range(9_900, 11_000))
-    assert partly.ceiling.undecided >= 1000
-    assert "1,000 deals were not solved" in str(partly)
+
+
+def test_the_ceiling_is_over_the_deals_that_were_tried():
+    partly, known = (evaluate([], "pyramid", range(9_900, end)).ceiling for end in (11_000, 10_000))
+    assert partly == replace(known, untried=1000)
+
+
+def test_a_suite_of_winnable_deals_does_not_lift_the_ceiling_of_a_range():
+    deals = np.arange(300_000, dtype=np.uint64)
+    verdicts = verdicts_of(load_game("scorpion"), deals, {}, None, Workers(), False)
+    assert (verdicts != "").sum() == len(load_suite("scorpion").deals)
+
+
+def test_many_undecided_deals_make_the_ceiling_a_range():
+    verdicts = np.repeat(["winnable", "unwinnable", "unknown"], [46, 18, 36])
+    report = replace(evaluate([], "pyramid", 1), ceiling=Ceiling.of(verdicts))
+    assert report.to_dict()["ceiling"]["highest_win_rate"] == 0.82
+    assert "between 46.0% and 82.0%" in str(report)
+    assert "between" not in str(Ceiling.of(np.repeat(["winnable", "unknown"], [99, 1])))
+
+
+def test_an_agents_time_is_its_cpu_time(monkeypatch):
+    monkeypatch.setattr("time.process_time", lambda: 0.0)
+    assert evaluate("greedy", "pyramid", 5).results[0].seconds_per_game == 0
 
 
 def test_other_rules_are_mentioned():
@@ -252,6 +278,19 @@ def test_escape_codes_in_a_name_are_spelled_out():
         assert not {"\x1b", "\x9b"} & {*shown}
 
 
+def test_escape_codes_in_a_games_words_are_spelled_out(cli, monkeypatch):
+    for words in ("title", "verdict_caveat"):
+        monkeypatch.setitem(vars(load_game("scorpion")), words, "a\x1b[2J")
+    for line in (
+        "evaluate scorpion --agent greedy",
+        "compare greedy --game scorpion",
+        "solve scorpion",
+    ):
+        shown = cli(f"{line} --deals 0-4")
+        assert r"a\x1b[2J" in shown.out
+        assert "\x1b" not in shown.out + shown.err
+
+
 def test_a_report_in_a_notebook(monkeypatch):
     report = evaluate("greedy", "pyramid", 100)
     plain = str(report)
@@ -300,6 +339,8 @@ def test_an_agent_that_sees_all_cards_is_labelled_everywhere():
         ("greedy", {"deals": []}, "no deals"),
         ("greedy", {"deals": range(2**64)}, "at most 10,000,000"),
         ("greedy", {"suite": "scorpion"}, "is for scorpion"),
+        ("greedy", {"winnable_only": True}, "no winnable_only"),
+        ("greedy", {"deals": deck_of(17)}, "are a deck"),
         ("greedy", {"jobs": 0}, "jobs must be"),
         ("greedy", {"seed": -1}, "seed must be"),
     ],

@@ -42,15 +42,15 @@ def test_a_judge_narrows_the_intervals_and_changes_no_plain_figure(report):
     assert pickle.loads(pickle.dumps(report)) == report
 
 
-def test_the_report_says_what_it_leaves_out_and_whom_the_judge_flatters(report):
+def test_the_report_says_what_it_leaves_out(report):
     value, hasty, random = report.results
     assert value.loss_per_game == 0 < hasty.loss_per_game < random.loss_per_game
     assert random.adjusted_win_rate is random.adjusted_win_rate_ci is None
     assert value.adjusted_over_random is None
     printed = " ".join(str(report).split())
     assert "not taken out for random: that takes at least 30 wins and 30 losses" in printed
-    assert "flatters the loss per game of its own agent" in printed
-    assert {"adjusted wins", "loss per game", "adjusted over hasty"} <= {*report.columns()}
+    assert "loss per game" not in printed
+    assert {"adjusted wins", "adjusted over hasty"} <= {*report.columns()}
 
 
 @pytest.mark.parametrize("agent", ["value", "greedy"])

@@ -7,6 +7,7 @@ pytest.importorskip("sb3_contrib")
 
 import torch
 from sb3_contrib import MaskablePPO, RecurrentPPO
+from sb3_contrib.common.wrappers import ActionMasker
 from stable_baselines3 import PPO
 from stable_baselines3.common.vec_env import (
     DummyVecEnv,
@@ -108,12 +109,48 @@ def test_a_zip_needs_the_wrappers_that_it_was_trained_under(tmp_path, setup):
                 evaluate(PPO.load(path, env=env), GAME, DEALS)
 
 
-def test_a_zip_with_only_its_rewards_normalized_plays_with_a_note(tmp_path):
-    model = trained(PPO, VecNormalize(plain(), norm_obs=False))
+def test_a_zip_plays_under_the_rules_that_it_was_trained_under(tmp_path):
+    model = trained(PPO, VecNormalize(plain(aces="rank"), norm_obs=False))
     model.save(path := tmp_path / "model.zip")
-    report = evaluate(PPO.load(path), GAME, DEALS)
-    assert report.results[0].mean_score == evaluate(model, GAME, DEALS).results[0].mean_score
-    assert "came without its environment" in report.notes[0]
+    report = evaluate(PPO.load(path), GAME, DEALS, ceiling=False)
+    assert report == evaluate(model, GAME, DEALS, ceiling=False)
+    assert (report.rules, report.notes) == ({"aces": "rank"}, [])
+    assert evaluate(PPO.load(path, env=plain()), GAME, DEALS).rules == {"aces": "wild"}
+
+
+def test_a_zip_from_before_spaces_named_their_rules_plays_with_a_note():
+    model = PPO("MlpPolicy", plain())
+    model.env = None
+    del model.observation_space.solitaire
+    assert "came without its environment" in evaluate(model, GAME, DEALS).notes[0]
+
+
+def never_discards(env):
+    mask = env.unwrapped.action_masks()
+    mask[-1] = not mask[:-1].any()
+    return mask
+
+
+class OwnMask(gym.Wrapper):
+    action_masks = never_discards
+
+
+@pytest.mark.parametrize("wrap", [OwnMask, lambda env: ActionMasker(env, never_discards)])
+def test_a_model_with_a_mask_of_its_own_is_refused(wrap):
+    env = wrap(make("pyramid"))
+    with pytest.raises(ValueError, match="masks other than the game's"):
+        evaluate(MaskablePPO("MlpPolicy", env), "pyramid", 5)
+    assert evaluate(PPO("MlpPolicy", env), "pyramid", 1).results[0].games == 1
+
+
+def test_an_action_masker_with_the_games_mask_is_played_and_left_as_it_was():
+    env = make("pyramid")
+    env.reset(seed=0)
+    env.step(21)
+    before = env.unwrapped.get_state()
+    model = MaskablePPO("MlpPolicy", ActionMasker(env, lambda _: env.unwrapped.action_masks()))
+    assert evaluate(model, "pyramid", 5).results[0].illegal_moves == 0
+    assert env.unwrapped.get_state() == before
 
 
 def test_a_zip_is_refused_statistics_that_it_was_not_trained_with(tmp_path):
@@ -182,5 +219,9 @@ def test_environments_in_other_processes():
     assert Model(PPO("MlpPolicy", clear), GAME).variant == {"aces": "rank"}
     with pytest.raises(ValueError, match="Swapped may have changed"):
         Model(PPO("MlpPolicy", swapped), GAME)
+    masked = SubprocVecEnv([lambda: ActionMasker(make("pyramid"), never_discards)])
+    with pytest.raises(ValueError, match="masks other than the game's"):
+        Model(MaskablePPO("MlpPolicy", masked), "pyramid")
+    masked.close()
     clear.close()
     swapped.close()

@@ -145,7 +145,7 @@ ID = "mine/HighOrLow-v0"
 solitaire_env.register("high-or-low", ID, "old_game")
 check_env(gym.make(ID).unwrapped, skip_render_check=True)
 native, sync = gym.make_vec(ID, 4, threads=2), gym.make_vec(ID, 4, vectorization_mode="sync")
-assert_same(native.reset(seed=0), sync.reset(seed=0))
+assert_same(native.reset(seed=[0, 1, 2, 3]), sync.reset(seed=0))
 for _ in range(50):
     actions = native.sample_actions()
     assert_same(native.step(actions), sync.step(actions))

@@ -120,7 +120,7 @@ def test_all_kernels_of_a_game_and_its_agents_stay_in_bounds(game):
 def test_async_workers_find_the_id_and_give_the_same_masks(method):
     make = partial(gym.make, "solitaire_env:solitaire/PyramidBuilder-v0")
     workers, native = gym.vector.AsyncVectorEnv([make] * 2, context=method), make_vec("pyramid", 2)
-    assert_same(workers.reset(seed=0), native.reset(seed=0))
+    assert_same(workers.reset(seed=0), native.reset(seed=[0, 1]))
     for _ in range(70):
         actions = native.sample_actions()
         assert_same(workers.step(actions), native.step(actions))

@@ -113,7 +113,7 @@ def test_a_program_for_release_0_2_gives_its_results():
     env, agents = solitaire_env, solitaire_agents
     batch = env.Batch(env.load_game("golf"), 2, {"obs": "cards"})
     view = batch.reset(request=env.check_items([17, 18]))
-    assert batch.seats["deal"].tolist() == [17, 18]
+    assert batch.episodes["deal"].tolist() == [17, 18]
     assert agents.wilson(81, 263) == pytest.approx((0.255, 0.366), abs=1e-3)
 
     weights = agents.shipped_weights("value", "golf")

@@ -42,8 +42,9 @@ def test_sb3_accepts_it(game, obs):
 def test_it_returns_what_sb3s_own_vec_envs_do(game, kind, keywords):
     ours = make_vec_env(IDS[game], n_envs=2, **keywords)
     theirs = kind([partial(gym.make, f"solitaire_env:{IDS[game]}", **keywords)] * 2)
+    ours.seed([4, 5])
+    theirs.seed(4)
     for env in (ours, theirs):
-        env.seed(4)
         env.set_options([{}, {"deal": 7}])
     assert_same(ours.reset(), theirs.reset())
     assert ours.get_attr("deal") == theirs.get_attr("deal")
@@ -72,6 +73,25 @@ def test_the_policy_trains_saves_and_is_evaluated_as_it_is(tmp_path):
     assert np.isfinite(evaluate_policy(model, wrapped, 5)[0])
     with pytest.raises(ValueError, match="not those of Triangle Scorpion"):
         evaluate(model, "scorpion", 5)
+
+
+def test_one_seed_gives_independent_streams():
+    def deals(seed):
+        env = make_vec_env("pyramid", 64, seed)
+        env.reset()
+        return env.get_attr("deal")
+
+    assert deals(0) == deals(0)
+    assert len({*deals(0), *deals(1)}) == 128
+
+
+@pytest.mark.parametrize(("obs", "games"), [("features", 1), ("moves", 8)])
+def test_the_policy_refuses_normalized_observations(obs, games):
+    model = MaskablePPO(ActionScoringPolicy, VecNormalize(make_vec_env("pyramid", games, obs=obs)))
+    with pytest.raises(ValueError, match="norm_obs=False"):
+        model.learn(1)
+    with pytest.raises(ValueError, match="VecNormalize"):
+        evaluate(model, "pyramid", 5)
 
 
 def test_the_policy_needs_features():

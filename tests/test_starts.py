@@ -1,7 +1,6 @@
 """Control of where episodes start."""
 
 import pickle
-import warnings
 from collections import Counter
 from dataclasses import replace
 from itertools import count, repeat
@@ -32,7 +31,7 @@ def test_every_episode_starts_from_the_pool_as_in_single_environments(mode):
     keywords = {"starts": pool(), "obs": "cards"}
     native = make_vec("pyramid", 4, autoreset_mode=mode, threads=2, **keywords)
     sync = SyncVectorEnv([lambda: make("pyramid", **keywords)] * 4, autoreset_mode=mode)
-    assert_same(native.reset(seed=3), sync.reset(seed=3))
+    assert_same(native.reset(seed=[3, 4, 5, 6]), sync.reset(seed=3))
     started = set()
     for _ in range(400):
         actions = native.sample_actions()
@@ -158,15 +157,22 @@ def test_the_stable_baselines3_environment_has_starts_and_observes():
     assert venv.env_method("get_state") == [as_start(pool()[2])] * 4
 
 
-def test_a_deck_in_place_of_deals_gets_a_warning():
+def test_a_deck_in_place_of_deals_is_refused():
     env = make("pyramid").unwrapped
-    for give in (env.set_starts, lambda deals: Simulator("pyramid", deals=deals)):
-        with pytest.warns(UserWarning, match=r"look like a deck.*\[deck\]") as warned:
-            give(deck_of(17))
-        assert [warning.filename for warning in warned] == [__file__]
-        with warnings.catch_warnings():
-            warnings.simplefilter("error")
-            give(list(range(52)))
+    for give in (
+        env.set_starts,
+        lambda deals: Simulator("pyramid", deals=deals),
+        lambda starts: make_plan("pyramid", starts=starts),
+    ):
+        for deck in (deck_of(17), np.array(deck_of(17))):
+            with pytest.raises(ValueError, match=r"are a deck.*\[deck\]"):
+                give(deck)
+        give(list(range(52)))
+
+
+def test_a_run_that_was_stored_with_a_deck_as_its_starts_keeps_those_deals():
+    plan = replace(make_plan("pyramid"), starts=list(deck_of(17)))
+    assert make("pyramid", **plan.environment).unwrapped.batch.starts.tolist() == plan.starts
 
 
 def test_too_many_games_are_refused_before_any_is_checked():

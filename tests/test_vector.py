@@ -21,7 +21,8 @@ every_mode = pytest.mark.parametrize("mode", list(AutoresetMode))
 
 def run_both(native, sync, steps=150):
     rng = np.random.default_rng(0)
-    assert_same(native.reset(seed=11), sync.reset(seed=11))
+    seeds = list(range(11, 11 + native.num_envs))
+    assert_same(native.reset(seed=seeds), sync.reset(seed=seeds))
     for _ in range(steps):
         actions = native.unwrapped.sample_actions()
         actions[rng.random(len(actions)) < 0.05] = 1  # often illegal
@@ -82,6 +83,18 @@ def test_gymnasium_wrappers_work_on_it(mode):
     episodes = [info["episode"] for info in infos if "episode" in info]
     assert len(episodes) > 8
     assert episodes[0]["r"] == pytest.approx(episodes[0]["l"] / 52)
+
+
+def test_one_seed_gives_independent_streams():
+    def deals(seed):
+        envs = make_vec("golf", 256, obs="cards")
+        envs.reset(seed=seed)
+        first = envs.deals
+        envs.reset()
+        return first + envs.deals
+
+    assert deals(0) == deals(0)
+    assert len({*deals(0), *deals(1)}) == 4 * 256
 
 
 def test_deals_and_decks_can_be_asked_for():
@@ -180,7 +193,7 @@ def test_call_and_get_attr_answer_as_gymnasiums_own_do():
     ours = make_vec("golf", 3, render_mode="ansi")
     theirs = make_vec("golf", 3, render_mode="ansi", vectorization_mode="sync")
     for envs in (ours, theirs):
-        envs.reset(seed=0)
+        envs.reset(seed=[0, 1, 2])
     for name in ("action_masks", "sample_action", "render", "deal", "render_mode"):
         assert_same(ours.call(name), theirs.call(name))
     for name in ("get_state", "observation_space", "action_space"):

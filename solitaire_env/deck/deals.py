@@ -1,10 +1,7 @@
 """Deal numbers, the decks that they name, and the random streams that draw them."""
 
-import sys
-import warnings
 from collections.abc import Iterable, Mapping
-from itertools import islice, takewhile
-from traceback import walk_stack
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -118,21 +115,19 @@ def check_deals(deals: Any, limit: int = MAX_DEALS) -> Array:
         checked = deals.astype(np.uint64)
     else:
         checked = np.fromiter(map(check_deal, deals), np.uint64, len(deals))
-    if len(checked) == 52 and getattr(deals, "dtype", None) != np.uint64:  # not checked before
-        _warn_if_a_deck(checked.tolist())
+    # Checked deals are arrays of uint64, and any 52 of those may be checked again.
+    if getattr(deals, "dtype", None) != np.uint64 and _is_shuffled_deck(checked):
+        raise ValueError(
+            "the numbers 0 to 51 in this order are a deck, not 52 deal numbers: put it in a list,"
+            " as in [deck], or decks=[deck] for a Simulator. If they are deals, sort them"
+        )
     return checked
 
 
-def _warn_if_a_deck(numbers: list[int]) -> None:
-    if numbers == sorted(numbers) or sorted(numbers) != list(range(52)):
-        return
-    callers = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(sys._getframe()))
-    ours = list(takewhile(lambda module: module.startswith("solitaire_"), callers))
-    warnings.warn(
-        "the numbers 0 to 51 in this order look like a deck, but are read as 52 deal numbers:"
-        " to give one deck, put it in a list, as in [deck], or decks=[deck] for a Simulator",
-        stacklevel=len(ours) + 1,
-    )
+def _is_shuffled_deck(numbers: Array) -> bool:
+    if len(numbers) != 52 or np.array_equal(numbers, _SORTED_DECK):
+        return False
+    return np.array_equal(np.sort(numbers), _SORTED_DECK)
 
 
 def decks_of(deals: Array) -> Array:

@@ -19,15 +19,26 @@ def seed_or_random(seed: Any) -> int:
     return check_integer("a seed", seed, 0, 2**128) & LAST_DEAL
 
 
+def independent_seeds(seed: Any, size: int) -> Array:
+    """A seed for each of `size` games. Game 0 keeps `seed`, so it plays as a single game would.
+
+    Gymnasium's `seed + i` would give runs seeded 0 and 1 nearly the same deals.
+    """
+    first = seed_or_random(seed)
+    seeds = np.random.SeedSequence(first).generate_state(size, np.uint64)
+    seeds[0] = first
+    return seeds
+
+
 def check_seeds(seed: Any, chosen: Array, size: int) -> tuple[Array, Array]:
     """Which of the chosen games get a seed, and their seeds.
 
-    `seed` is None, a number (game `i` gets `seed + i`), or one number or None for each game.
+    `seed` is None, one number for all games, or one number or None for each game.
     """
     if seed is None:
         return chosen[:0], np.empty(0, np.uint64)
     if not isinstance(seed, list | tuple | np.ndarray):
-        return chosen, chosen.astype(np.uint64) + np.uint64(seed_or_random(seed))
+        return chosen, independent_seeds(seed, size)[chosen]
     if len(seed) != size:
         raise ValueError(f"a list of seeds must have {size} entries, not {len(seed)}")
     seeded = [i for i in chosen if seed[i] is not None]

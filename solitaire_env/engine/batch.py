@@ -1,5 +1,6 @@
 """Many games at once, behind checked arguments. Every kind of environment is an adapter on this."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from copy import copy
 from threading import RLock
@@ -7,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium.error import ResetNeeded
+from gymnasium.spaces import Box
 
 from solitaire_env.contract.game import MAX_STEPS, Game
 from solitaire_env.engine import episodes as episode_records
@@ -24,6 +26,11 @@ from solitaire_env.kernels.arrays import Array
 from solitaire_env.kernels.threads import MAX_THREADS, in_parts
 from solitaire_env.records.starts import Items, check_starts
 from solitaire_env.records.state import State, check_state
+
+MASK_REMEDIES = (
+    'Choose among the actions of info["action_mask"]. With Stable-Baselines3, train MaskablePPO,'
+    " and use sb3-contrib's evaluate_policy and MaskableEvalCallback, or solitaire_agents.evaluate."
+)
 
 
 class View(NamedTuple):
@@ -100,6 +107,7 @@ class Batch:
         self.observer = 0  # until a game starts, so that making an environment compiles nothing
         self._observations = Buffers((self.size, encoding.size), encoding.dtype)
         self._everyone = np.arange(self.size)
+        self._warned = False
         if self.started:
             self._start()
 
@@ -120,10 +128,25 @@ class Batch:
         self.episodes = restored(vars(self).pop("seats"), steps.episode_type(self.game))
         self._equip()
 
+    def observation_space(self) -> Box:
+        """One game's space. Its attribute `solitaire` names the game and the keywords.
+
+        Stable-Baselines3 stores the space with a model, so its file says what it was trained on.
+        """
+        space = self.encoding.space()
+        vars(space)["solitaire"] = {"game": self.game.name, "keywords": self.keywords}
+        return space
+
     @property
-    def seats(self) -> Array:
-        """The released name of `episodes`, which pickles keep too."""
-        return self.episodes
+    def keywords(self) -> dict[str, Any]:
+        """Those that decide what a player is shown, and what its actions do."""
+        settings = self.settings
+        return {
+            "obs": str(settings.obs),
+            "skip_forced": bool(settings.skip_forced),
+            "on_illegal": str(settings.on_illegal),
+            **settings.variant,
+        }
 
     @property
     def starts(self) -> Items:
@@ -144,7 +167,8 @@ class Batch:
         """Start new episodes.
 
         Args:
-            seed: None, a number (game `i` gets `seed + i`), or one number or None for each game.
+            seed: None, one number from which each game gets a stream of its own, or one number or
+                None for each game.
             request: Deal numbers, decks or states to start from: one for all, or one a game.
             which: A mask of the games to reset, if not all.
         """
@@ -177,6 +201,21 @@ class Batch:
 
     def step(self, actions: Any, *, autoreset: bool) -> Outcome:
         """Take one action a game. One that has ended ignores it, and restarts with `autoreset`."""
+        outcome = self._step(actions, autoreset)
+        if not self._warned and np.count_nonzero(outcome.truncated):
+            self.warn_of_illegal_moves()
+        return outcome
+
+    def warn_of_illegal_moves(self) -> None:
+        """Warn, once, if an episode was cut off after more steps than any game has moves."""
+        if not self._warned and self.episodes["steps"].max() > self.game.longest:
+            self._warned = True
+            warnings.warn(
+                f"illegal moves used up an episode's steps, so it was cut off. {MASK_REMEDIES}",
+                stacklevel=1,
+            )
+
+    def _step(self, actions: Any, autoreset: bool) -> Outcome:
         self.require_started("step")
         size = self.size
         episodes = self.episodes
@@ -185,9 +224,8 @@ class Batch:
         rewards = np.empty(size)
         flags = np.empty((4, size), bool)
         with self._lock:
-            if (
-                i := self.kernels.first_fault(episodes, own, self.settings.on_illegal == "raise")
-            ) >= 0:
+            i = self.kernels.first_fault(episodes, own, self.settings.on_illegal == "raise")
+            if i >= 0:
                 name = f"the action of game {i}"
                 last = self.game.actions - 1
                 raise self.illegal_move(i, check_integer(name, np.asarray(actions)[i], 0, last))
@@ -205,7 +243,7 @@ class Batch:
             waiting = ~episode_records.check_mask(which, self.size) & ~ended
             ended[waiting] = True
             try:
-                return self.step(actions, autoreset=False)
+                return self._step(actions, autoreset=False)
             finally:
                 ended[waiting] = False
 

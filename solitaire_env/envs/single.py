@@ -42,7 +42,7 @@ class SolitaireEnv(gymnasium.Env[Array, Any]):
         self.batch = batch = Batch(load_game(game), 1, keywords)
         batch.seed(self.np_random_seed)
         self.render_mode = render_mode
-        self.observation_space = batch.encoding.space()
+        self.observation_space = batch.observation_space()
         self.action_space = gymnasium.spaces.Discrete(batch.game.actions)
         self._renderer = Renderer(batch.game, render_mode)
         # Looked up once, since `step` is so short that each lookup shows.
@@ -51,6 +51,17 @@ class SolitaireEnv(gymnasium.Env[Array, Any]):
         self._obs_size = batch.encoding.size
         self._obs_type = np.dtype(batch.encoding.dtype)
         self._mask_type = np.dtype(np.int8)
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        """Gymnasium's generator. Setting it seeds the deals that are drawn from then on."""
+        return super().np_random
+
+    @np_random.setter
+    def np_random(self, value: np.random.Generator) -> None:
+        self.batch.seed(value.integers(2**63))
+        self._np_random = value
+        self._np_random_seed = -1  # Gymnasium's mark for a seed that is not known
 
     @property
     def deal(self) -> int | None:
@@ -83,6 +94,8 @@ class SolitaireEnv(gymnasium.Env[Array, Any]):
         )
         if illegal and self._raises:
             raise batch.illegal_move(0, action)
+        if truncated:
+            batch.warn_of_illegal_moves()
         if self.render_mode == "human":
             self.render()
         return obs, reward, terminated, truncated, info_of(mask, score, won, illegal)

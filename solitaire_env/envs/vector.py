@@ -63,10 +63,21 @@ class SolitaireVectorEnv(VectorEnv[Array, Any, Array]):
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
         self.render_mode = render_mode
         self._renderer = Renderer(self.batch.game, render_mode)
-        self.single_observation_space = single = self.batch.encoding.space()
+        self.single_observation_space = single = self.batch.observation_space()
         self.single_action_space = Discrete(self.batch.game.actions)
         self.observation_space = _stacked(single, self.num_envs)
         self.action_space = MultiDiscrete(np.full(self.num_envs, self.batch.game.actions))
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        """Gymnasium's generator. Setting it seeds the deals that are drawn from then on."""
+        return super().np_random
+
+    @np_random.setter
+    def np_random(self, value: np.random.Generator) -> None:
+        self.batch.seed(value.integers(2**63))
+        self._np_random = value
+        self._np_random_seed = -1  # Gymnasium's mark for a seed that is not known
 
     @property
     def deals(self) -> list[int | None]:
@@ -76,7 +87,10 @@ class SolitaireVectorEnv(VectorEnv[Array, Any, Array]):
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        """Start new episodes. Game `i` gets `seed + i`.
+        """Start new episodes.
+
+        One `seed` gives each game an independent stream of deals. A list has a seed for each
+        game, and gives what a SyncVectorEnv would.
 
         The options `deals`, `decks` and `states` give each game its start, `deal`, `deck` and
         `state` give all the same one, and `reset_mask` resets only some.

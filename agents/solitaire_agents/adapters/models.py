@@ -1,11 +1,15 @@
 """A Stable-Baselines3 model as an agent, which is shown each game as it was in training."""
 
-import inspect
 from typing import Any
 
 import numpy as np
 
-from solitaire_agents.adapters.preprocessing import Normalizer, Stacker, preprocessing_of
+from solitaire_agents.adapters.preprocessing import (
+    Normalizer,
+    Stacker,
+    preprocessing_of,
+    takes_masks,
+)
 from solitaire_agents.players.agent import Agent
 from solitaire_env import load_game
 from solitaire_env.authoring import Array
@@ -41,7 +45,7 @@ class Model(Agent):
         self.training = {"starts": trained.starts}
         # The policy alone travels to other processes; the model would bring its buffers.
         self.policy = getattr(model, "policy", model)
-        self.masked = "action_masks" in inspect.signature(self.policy.predict).parameters
+        self.masked = takes_masks(model)
         recurrent = hasattr(self.policy, "lstm_actor")
         self.remembers = recurrent or any(each.remembers for each in self.transforms)
         self.start(0)

@@ -1,18 +1,21 @@
 """What a Stable-Baselines3 model saw in training, read from its environment and its wrappers."""
 
+import inspect
 import re
+from collections.abc import Callable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, ClassVar
 
 import gymnasium
 import numpy as np
 
-from solitaire_env import FIRST_TRAINING_DEAL, SolitaireEnv, State
+from solitaire_env import SolitaireEnv, State
 from solitaire_env.authoring import Array, Game
 from solitaire_env.engine.batch import Batch
 
-# These change neither observations nor actions.
+# These change neither observations nor actions. ActionMasker's masks are checked apart.
 _HARMLESS = """ActionMasker ClipReward HumanRendering Monitor NormalizeReward OrderEnforcing
     PassiveEnvChecker RecordEpisodeStatistics RecordVideo RenderCollection TimeLimit
     TransformReward VecCheckNan VecMonitor VecVideoRecorder"""
@@ -21,6 +24,10 @@ _PROBED_GAMES = 20
 _GIVE_ENV = (
     "load it with the environment that it was trained on, as in"
     " PPO.load(path, env=VecNormalize.load(statistics, envs))"
+)
+_OWN_MASK = (
+    "it was trained under action masks other than the game's, and would be scored without them:"
+    " pass a function or an object with act() that narrows the mask in the same way"
 )
 _OWN_WAY = (
     "pass a function or an object with act() that does the same, or, if the wrapper changes"
@@ -64,6 +71,10 @@ class Preprocessing:
     starts: list[Any] = field(default_factory=list)  # the deals and decks that it trained on
 
 
+def takes_masks(model: Any) -> bool:
+    return "action_masks" in inspect.signature(getattr(model, "policy", model).predict).parameters
+
+
 def preprocessing_of(
     model: Any, game: Game, env: Any = None, obs: str | None = None
 ) -> Preprocessing:
@@ -73,7 +84,7 @@ def preprocessing_of(
         raise ValueError(f"this model's spaces are not those of {game.title} in any encoding")
     env = getattr(model, "env", None) if env is None else env
     try:
-        found = _from_spaces(model, game, obs) if env is None else _from_env(env, game)
+        found = _from_spaces(model, game, obs) if env is None else _from_env(model, env, game)
         _check_against_records(model, game, found)
     except ValueError as error:
         raise ValueError(f"this {name} cannot be played as it was trained: {error}") from None
@@ -81,6 +92,11 @@ def preprocessing_of(
 
 
 def _from_spaces(model: Any, game: Game, obs: str | None) -> Preprocessing:
+    if made_for := getattr(model.observation_space, "solitaire", None):
+        if made_for["game"] != game.name:
+            raise ValueError(f"it was trained on {made_for['game']}, not on {game.name}")
+        if model.observation_space == game.encodings[made_for["keywords"]["obs"]].space():
+            return Preprocessing(dict(made_for["keywords"]))
     fits = [name for name, e in game.encodings.items() if e.space() == model.observation_space]
     if not fits:
         raise ValueError(
@@ -94,27 +110,26 @@ def _from_spaces(model: Any, game: Game, obs: str | None) -> Preprocessing:
     return Preprocessing({"obs": chosen}, assumed=assumed)
 
 
-def _from_env(env: Any, game: Game) -> Preprocessing:
+def _from_env(model: Any, env: Any, game: Game) -> Preprocessing:
     transforms: list[Normalizer | Stacker] = []
     while "venv" in vars(env):
         transforms = _transforms_of(env) + transforms
         env = env.venv
-    if "batch" in vars(env):
+    masked = takes_masks(model)
+    if isinstance(env, gymnasium.Env):
+        batch = _probed(env, masked)
+    elif "batch" in vars(env):
         batch = env.batch
-    elif isinstance(env, gymnasium.Env):
-        batch = _probed(env)
     elif "envs" in vars(env):
-        batch = _probed(env.envs[0])
+        batch = _probed(env.envs[0], masked)
     elif hasattr(env, "env_method"):
-        batch = _from_workers(env)
+        batch = _from_workers(env, masked)
     else:
         raise ValueError(f"{type(env).__name__} is not an environment of Stable-Baselines3's")
     if batch.game is not game:
         raise ValueError(f"its environment plays {batch.game.title}, not {game.title}")
-    settings = batch.settings
     starts = [item.deck if isinstance(item, State) else item for item in batch.starts]
-    shared = {name: getattr(settings, name) for name in ("obs", "skip_forced", "on_illegal")}
-    return Preprocessing({**shared, **settings.variant}, transforms, starts=starts)
+    return Preprocessing(batch.keywords, transforms, starts=starts)
 
 
 def _transforms_of(wrapper: Any) -> list[Normalizer | Stacker]:
@@ -133,51 +148,93 @@ def _transforms_of(wrapper: Any) -> list[Normalizer | Stacker]:
     raise ValueError(f"{kind} may have changed what it saw: {_OWN_WAY}")
 
 
-def _probed(env: Any) -> Batch:
+def _probed(env: Any, masked: bool) -> Batch:
     """The batch under Gymnasium's wrappers, once each is seen to change nothing."""
     if not isinstance(env.unwrapped, SolitaireEnv):
         raise ValueError(f"{type(env.unwrapped).__name__} is not one of this package's games")
+    kind = type(env).__name__
+    own_masks = masked and hasattr(env, "action_masks")
     if isinstance(env, gymnasium.Wrapper):
-        _probed(env.env)
-        kind = type(env).__name__
-        if kind not in _HARMLESS.split() and not _changes_nothing(env):
-            raise ValueError(f"{kind} may have changed what it saw or did: {_OWN_WAY}")
+        _probed(env.env, masked)
+        if kind not in _HARMLESS.split():
+            _check_wrapper(env, own_masks)
+            return env.unwrapped.batch
+    if own_masks and getattr(env.action_masks, "__func__", None) is not SolitaireEnv.action_masks:
+        _check_masks(env.unwrapped, env.unwrapped.set_state, env.action_masks)
     return env.unwrapped.batch
 
 
-def _changes_nothing(wrapper: Any) -> bool:
+def _check_wrapper(wrapper: Any, own_masks: bool) -> None:
     """Play some games through a copy of the wrapper, and the same ones without it."""
-    bare = deepcopy(wrapper.unwrapped)
-    inner = deepcopy(wrapper.unwrapped)
+    changed = f"{type(wrapper).__name__} may have changed what it saw or did: {_OWN_WAY}"
     try:
-        wrapped = deepcopy(wrapper, {id(wrapper.env): inner})
-        for seed in range(FIRST_TRAINING_DEAL, FIRST_TRAINING_DEAL + _PROBED_GAMES):
-            seen = bare.reset(seed=seed)[0]
-            shown = wrapped.reset(seed=seed)[0]
-            ended = False
-            while not ended:
-                if not np.array_equal(seen, shown):
-                    return False
-                action = bare.sample_action()
-                seen, _, terminated, truncated, _ = bare.step(action)
-                shown, _, *flags, _ = wrapped.step(action)
-                ended = terminated or truncated or any(flags)
+        difference = next(_differences(wrapper, own_masks), None)
     except Exception:  # it cannot be copied, or needs the wrappers under it
-        return False
-    return True
+        raise ValueError(changed) from None
+    if difference:
+        raise ValueError(_OWN_MASK if difference == "mask" else changed)
 
 
-def _from_workers(env: Any) -> Batch:
-    """Wrappers in other processes can only be asked for their names."""
+def _differences(wrapper: Any, own_masks: bool) -> Iterator[str]:
+    bare = deepcopy(wrapper.unwrapped)
+    wrapped = deepcopy(wrapper, {id(wrapper.env): deepcopy(wrapper.unwrapped)})
+    for seed in range(_PROBED_GAMES):
+        seen = bare.reset(seed=seed)[0]
+        shown = wrapped.reset(seed=seed)[0]
+        ended = False
+        while not ended:
+            if not np.array_equal(seen, shown):
+                yield "observation"
+            if own_masks and not np.array_equal(wrapped.action_masks(), bare.action_masks()):
+                yield "mask"
+            action = bare.sample_action()
+            seen, _, terminated, truncated, _ = bare.step(action)
+            shown, _, *flags, _ = wrapped.step(action)
+            ended = terminated or truncated or any(flags)
+
+
+def _check_masks(
+    env: SolitaireEnv, set_state: Callable[[State], Any], action_masks: Callable[[], Array]
+) -> None:
+    """Compare the masks with the game's own, in the positions of some random games.
+
+    A mask's function may hold the environment itself, or live in another process, so it is asked
+    where it is. The game in play is put back afterwards.
+    """
+    in_play = env.get_state() if env.batch.started else None
+    bare = SolitaireEnv(env.batch.game.name, **env.batch.keywords)
+    try:
+        for seed in range(_PROBED_GAMES):
+            bare.reset(seed=seed)
+            while (state := bare.get_state()).legal:
+                set_state(state)
+                if not np.array_equal(action_masks(), bare.action_masks()):
+                    raise ValueError(_OWN_MASK)
+                bare.step(bare.sample_action())
+    finally:
+        if in_play:
+            set_state(in_play)
+
+
+def _from_workers(env: Any, masked: bool) -> Batch:
+    """Wrappers in other processes cannot be copied, so they are known by their names."""
     if getattr(env, "closed", False):
         raise ValueError(
             "its environment is closed: pass solitaire_agents.Model(model, game, env=a_like_one)"
         )
-    *wrappers, _ = re.findall(r"<(\w+)(?=<| instance)", env.env_method("__str__", indices=0)[0])
+
+    def call(method: str, *args: Any) -> Any:
+        return env.env_method(method, *args, indices=0)[0]
+
+    *wrappers, _ = re.findall(r"<(\w+)(?=<| instance)", call("__str__"))
     for kind in wrappers:
         if kind not in _HARMLESS.split():
             raise ValueError(f"{kind} may have changed what it saw or did: {_OWN_WAY}")
-    return _probed(env.get_attr("unwrapped", indices=0)[0])
+    unwrapped = env.get_attr("unwrapped", indices=0)[0]
+    batch = _probed(unwrapped, masked)
+    if masked and "ActionMasker" in wrappers:
+        _check_masks(unwrapped, partial(call, "set_state"), partial(call, "action_masks"))
+    return batch
 
 
 def _check_against_records(model: Any, game: Game, found: Preprocessing) -> None:
@@ -190,6 +247,8 @@ def _check_against_records(model: Any, game: Game, found: Preprocessing) -> None
         raise ValueError(f"its observations do not have its environment's shape: {_GIVE_ENV}")
     last, original = (getattr(model, name, None) for name in ("_last_obs", "_last_original_obs"))
     if any(isinstance(transform, Normalizer) for transform in found.transforms):
+        if type(getattr(model, "policy", model)).__name__ == "ActionScoringPolicy":
+            raise ValueError("ActionScoringPolicy cannot read what VecNormalize has normalized")
         if original is None and getattr(model, "num_timesteps", 0) > 0:
             raise ValueError(f"it was trained without its environment's VecNormalize: {_GIVE_ENV}")
         return

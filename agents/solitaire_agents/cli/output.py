@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from solitaire_agents.display import printable
 from solitaire_env.files import check_writable, write_atomically
 
 
@@ -25,4 +26,4 @@ def write_then_print(
             if path is not None:
                 write_atomically(path, contents(), overwrite=overwrite)
     finally:
-        print(text)
+        print(*map(printable, text.split("\n")), sep="\n")

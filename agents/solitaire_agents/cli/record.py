@@ -9,6 +9,7 @@ from typer import Option
 from solitaire_agents.adapters import load_agent
 from solitaire_agents.cli import options as o
 from solitaire_agents.datasets import recording
+from solitaire_agents.display import printable
 
 
 def record(
@@ -43,4 +44,5 @@ def record(
     dataset_id = dataset_id or f"solitaire/{player.game.name}/{name}-v0"
     keywords = o.given(obs=obs, reward=reward, skip_forced=skip_forced)
     path = recording.record(player, count, dataset_id, seed=seed, overwrite=overwrite, **keywords)
-    print(f"Wrote {count:,} episodes to {path}\nLoad them with minari.load_dataset({dataset_id!r})")
+    print(printable(f"Wrote {count:,} episodes to {path}"))
+    print(f"Load them with minari.load_dataset({dataset_id!r})")

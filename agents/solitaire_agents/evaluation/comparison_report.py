@@ -205,7 +205,6 @@ class Comparison(Summary):
             "adjusted wins": [
                 with_interval(row.adjusted_win_rate, row.adjusted_win_rate_ci) for row in rows
             ],
-            "loss per game": [cells.percent(row.loss_per_game) for row in rows],
         }
         play = {
             "mean score": [cells.score(row.mean_score, row.mean_score_ci) for row in rows],

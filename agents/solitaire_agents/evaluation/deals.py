@@ -99,7 +99,10 @@ def training_of(agent: Agent) -> dict[str, Any]:
 def count_trained_on(agent: Agent, items: Items) -> int:
     """How many of the items are of deals that the agent's training started from."""
     starts = training_of(agent).get("starts")
-    return count_shared(items, check_items(starts)) if starts else 0
+    if not starts:
+        return 0
+    numbers = all(isinstance(start, int) for start in starts)  # in any order: they were checked
+    return count_shared(items, np.array(starts, np.uint64) if numbers else check_items(starts))
 
 
 def count_shared(items: Items, others: Items) -> int:

@@ -115,7 +115,7 @@ def evaluate(
 
     report = Report.of(agents, games, seconds, chosen, verdicts, variant, baseline, seed, judgement)
     notes += notes_on_forfeits(report)
-    notes += notes_on_deals(chosen.items, keywords)
+    notes += notes_on_deals(chosen.items)
     notes += notes_on_ceiling(played, verdicts, ceiling, chosen, variant)
     return replace(report, notes=notes)
 
@@ -124,6 +124,11 @@ def _checked_keywords(game: Game, keywords: dict[str, Any]) -> dict[str, Any]:
     """The environment's keywords, without those that mean nothing in an evaluation."""
     if keywords.get("starts") is not None:
         raise ValueError("evaluate plays each deal once: give these starts as its deals")
+    if keywords.get("winnable_only"):
+        raise ValueError(
+            "evaluate plays the deals that it is given, so it takes no winnable_only: give"
+            " winnable deals, such as the suite scorpion-winnable, or read share_of_winnable"
+        )
     kept = {key: value for key, value in keywords.items() if key not in ("render_mode", "starts")}
     Settings.checked(game, kept)
     return kept

@@ -84,10 +84,7 @@ class Judging:
         return ""
 
     def _notes(self, objections: dict[str, str]) -> Iterator[str]:
-        yield (
-            f"The judge is {self.judge.name}. It rates a move as if it played on from there itself,"
-            " so it flatters the loss per game of its own agent, and of those that play like it."
-        )
+        yield f"The judge is {self.judge.name}."
         left_out = defaultdict[str, list[str]](list)
         for name, objection in objections.items():
             if objection:

@@ -20,6 +20,7 @@ from solitaire_agents.players.agent import Agent
 from solitaire_agents.players.baselines import Baseline
 from solitaire_env import FIRST_TRAINING_DEAL
 from solitaire_env.authoring import Array, Game, Variant
+from solitaire_env.engine.batch import MASK_REMEDIES
 from solitaire_env.records.starts import Items
 from solitaire_env.solver.dealer import solver_for
 
@@ -94,10 +95,11 @@ def notes_on_forfeits(report: Report) -> Iterator[str]:
             yield (
                 f"Warning: {row.agent} forfeited {forfeits:,} of {row.games:,} games through"
                 f" {counts}, which is enough to decide its result."
+                + (f" {MASK_REMEDIES}" if row.illegal_moves else "")
             )
 
 
-def notes_on_deals(items: Items, keywords: dict[str, Any]) -> Iterator[str]:
+def notes_on_deals(items: Items) -> Iterator[str]:
     deals = count_deals(items)
     if deals == 1:
         yield "Only a single deal was played, so the intervals are for that deal alone."
@@ -106,8 +108,6 @@ def notes_on_deals(items: Items, keywords: dict[str, Any]) -> Iterator[str]:
             f"These {len(items):,} games are of only {deals:,} different deals,"
             " so the intervals are clustered by deal."
         )
-    if keywords.get("winnable_only"):
-        yield "winnable_only does not apply: these deals are played as they are."
 
 
 def notes_on_ceiling(
@@ -116,7 +116,7 @@ def notes_on_ceiling(
     if deals.suite and dict(deals.suite.variant) != dict(variant):
         yield f"These are not the rules of {deals.suite.name}, so its verdicts are not used."
     unsolved = int((verdicts == "").sum())
-    if unsolved and asked is None and has_solver(game):
-        yield f"{unsolved:,} deals were not solved, to save time: ask for the ceiling."
+    if unsolved == len(verdicts) and asked is None and has_solver(game):
+        yield "Solving these deals takes a while, so there is no ceiling unless you ask for it."
     if game.solved_as and unsolved < len(verdicts):
         yield f"The ceiling is {solver_for(game).title}'s, so it is an upper bound here."

@@ -1,6 +1,6 @@
 """The result of an evaluation."""
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from solitaire_agents.evaluation.deals import Deals, clusters_of, deal_of, states_among
@@ -125,7 +125,7 @@ class Report(Summary):
             **{name: getattr(self, name) for name in head},
             "judge": self.judgement and self.judgement.judge,
             "results": [row.to_dict() for row in self.results],
-            "ceiling": self.ceiling and asdict(self.ceiling),
+            "ceiling": self.ceiling and self.ceiling.to_dict(),
         }
 
     def rows(self) -> list[dict[str, Any]]:
@@ -190,7 +190,6 @@ class Report(Summary):
                 with_interval(row.adjusted_over_random, row.adjusted_over_random_ci, "+")
                 for row in rows
             ],
-            "loss per game": [cells.percent(row.loss_per_game) for row in rows],
         }
         leads = {}
         if self.baseline not in (None, "random"):

@@ -1,5 +1,6 @@
 """Playing an agent through a list of deals."""
 
+import time
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -27,7 +28,7 @@ _RELEASED_COUNTS = ("choices", "discards")  # columns that every game has, if on
 
 class Played(NamedTuple):
     games: Array  # a record for each item
-    seconds: float  # of all workers together, without compiling
+    seconds: float  # CPU time of all workers together, without compiling
 
 
 def figures_of(game: Game) -> list[str]:
@@ -92,7 +93,7 @@ def _play_chunk(
 ) -> Played:
     agent.seed(spread(seed, index) + agent.own_seed)
     batch = Batch(agent.game, len(items), keywords)
-    with stopwatch() as elapsed:
+    with stopwatch(time.process_time) as elapsed:
         games = _play_side_by_side(agent, batch, items, progress)
     return Played(games, elapsed.seconds)
 

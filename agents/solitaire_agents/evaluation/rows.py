@@ -28,7 +28,7 @@ class Row:
         sees_all_cards: Whether its encoding shows the hidden cards.
         statistics: The rate of each of `Game.statistics`.
         no_actions: How often it gave `NO_ACTION`, in all games together.
-        seconds_per_game: The time that it played for, without compiling. `==` leaves it out.
+        seconds_per_game: The CPU time that it played for, without compiling. `==` leaves it out.
         adjusted_win_rate: With a judge, the win rate with the luck of the cards taken out. The
             other adjusted figures are to their plain ones as this is to `win_rate`.
         loss_per_game: With a judge, the mean win chance that a game's moves gave away.
@@ -181,37 +181,74 @@ def _share(part: int, whole: int) -> float | None:
 
 @dataclass(frozen=True)
 class Ceiling:
-    """How many of the deals can be won by a solver that sees all cards."""
+    """How many of the deals that it tried can be won by a solver that sees all cards.
+
+    Attributes:
+        undecided: Those on which its budget ran out.
+        win_rate: The share that it won. The true ceiling is from this to `highest_win_rate`.
+        caveat: What the game's "unwinnable" takes for granted.
+        untried: The deals that it was not run on, which count in no other figure.
+    """
 
     winnable: int
     unwinnable: int
-    undecided: int  # the solver's budget ran out, or it was not run
-    win_rate: float  # counts only the deals that it won
+    undecided: int
+    win_rate: float
     win_rate_ci: Interval
     sees_all_cards: bool = True
-    caveat: str = ""  # what the game's "unwinnable" takes for granted
+    caveat: str = ""
+    untried: int = 0
 
     @classmethod
     def of(cls, verdicts: Array, clusters: Array | None = None, caveat: str = "") -> "Ceiling":
-        winnable = verdicts == "winnable"
-        won = int(winnable.sum())
+        tried = verdicts != ""
+        winnable = verdicts[tried] == "winnable"
         lost = int((verdicts == "unwinnable").sum())
         return cls(
-            winnable=won,
+            winnable=int(winnable.sum()),
             unwinnable=lost,
-            undecided=len(verdicts) - won - lost,
-            win_rate=won / len(verdicts),
-            win_rate_ci=over_seeds_and_deals(winnable, clusters),
+            undecided=int((verdicts == "unknown").sum()),
+            win_rate=float(winnable.mean()),
+            win_rate_ci=over_seeds_and_deals(
+                winnable, None if clusters is None else clusters[tried]
+            ),
             caveat=caveat if lost else "",
+            untried=int((~tried).sum()),
         )
 
-    def __str__(self) -> str:
-        rate = with_interval(self.win_rate, self.win_rate_ci)
+    @property
+    def tried(self) -> int:
+        return self.winnable + self.unwinnable + self.undecided
+
+    @property
+    def highest_win_rate(self) -> float:
+        """The share that is winnable if all the undecided deals are."""
+        return (self.winnable + self.undecided) / self.tried
+
+    @property
+    def is_range(self) -> bool:
+        """Whether over 1% are undecided, so that one number would mislead."""
+        return 100 * self.undecided > self.tried
+
+    @property
+    def rate_text(self) -> str:
+        if self.is_range:
+            return f"between {self.win_rate:.1%} and {self.highest_win_rate:.1%}"
         bound = "at least " if self.undecided else ""
+        return bound + with_interval(self.win_rate, self.win_rate_ci)
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"highest_win_rate": self.highest_win_rate}
+
+    def __str__(self) -> str:
+        counts = (
+            f"{self.winnable:,} winnable, {self.unwinnable:,} not, {self.undecided:,} undecided"
+        )
+        if self.untried:
+            counts += f". The other {self.untried:,} are solved if you ask for the ceiling"
         lines = [
-            f"Ceiling, by a solver that sees all cards: {bound}{rate}.",
-            f"Deals: {self.winnable:,} winnable, {self.unwinnable:,} not,"
-            f" {self.undecided:,} undecided.",
+            f"Ceiling, by a solver that sees all cards: {self.rate_text}.",
+            f"Deals: {counts}.",
             self.caveat,
         ]
         return "\n".join(filter(None, lines))

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from solitaire_agents.display import progress_bar
+from solitaire_agents.evaluation.deals import is_range
 from solitaire_agents.games import entry_of
 from solitaire_agents.workers import Progress, Workers
 from solitaire_env import solve_many
 from solitaire_env.authoring import Array, Game
 from solitaire_env.records.starts import Items
-from solitaire_env.records.suites import known_verdicts
+from solitaire_env.records.suites import SUITES, known_verdicts, load_suite
 from solitaire_env.solver import BUDGET
 from solitaire_env.solver.dealer import solver_for
 
@@ -64,4 +65,9 @@ def verdicts_of(
         rest = items[missing] if isinstance(items, np.ndarray) else [items[i] for i in missing]
         with progress_bar("solver", len(missing), progress) as bar:
             verdicts[missing] = solve_all(game, rest, rules, workers, bar.advance)
+    elif missing:
+        # A suite of winnable deals knows only winners, and would lift the ceiling of the others.
+        suites = (load_suite(name) for name, owner in SUITES.items() if owner == solved)
+        sampled = {deal for each in suites if is_range(each.deals) for deal in each.deals.tolist()}
+        verdicts[[not (isinstance(i, int) and i in sampled) for i in listed]] = ""
     return verdicts

@@ -10,5 +10,5 @@ def check_seed(seed: int) -> int:
 
 
 def spread(seed: int, *parts: int) -> int:
-    """Game `i` of a batch gets `seed + i`, so batches seeded 0 and 1 would share their deals."""
+    """A seed of 63 bits that is unrelated to that of any other seed and parts."""
     return int(np.random.SeedSequence(seed, spawn_key=parts).generate_state(1, np.uint64)[0]) >> 1

@@ -81,7 +81,10 @@ class Plan:
     @property
     def environment(self) -> dict[str, Any]:
         """All the keywords to make the training games with."""
-        return {**self.keywords, "starts": _decoded(self.starts) or None}
+        starts: Any = _decoded(self.starts) or None
+        if starts and all(isinstance(start, int) for start in starts):
+            starts = np.array(starts, np.uint64)  # deals, even if their order looks like a deck
+        return {**self.keywords, "starts": starts}
 
     @property
     def dealt(self) -> list[int | list[int]]:

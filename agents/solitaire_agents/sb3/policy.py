@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import torch
 from gymnasium.spaces import Space
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
@@ -21,6 +22,7 @@ class ActionScoringPolicy(MaskableActorCriticPolicy):
 
     It reads each live action's block with the same weights, pools the blocks into a view of the
     position, and scores each action against that view. Its arguments go in `policy_kwargs`.
+    It refuses observations that a wrapper has normalized.
 
     Args:
         width: The size of its layers.
@@ -50,6 +52,15 @@ class ActionScoringPolicy(MaskableActorCriticPolicy):
         self.obs = obs
         self.slots = slots
         super().__init__(*args, **kwargs)
+
+    def extract_features(self, obs: Any, features_extractor: Any = None) -> Any:
+        # No encoding has a negative value, and normalizing makes some at once.
+        if not torch.jit.is_tracing() and obs.min() < 0:
+            raise ValueError(
+                "ActionScoringPolicy knows an illegal action by its zeros, so it cannot read"
+                " normalized observations: use VecNormalize(envs, norm_obs=False)"
+            )
+        return super().extract_features(obs, features_extractor)
 
     def _build_mlp_extractor(self) -> None:
         self.mlp_extractor = ActionScorer(self._reader(), self.width)  # type: ignore[assignment]

@@ -13,11 +13,11 @@ from stable_baselines3.common.monitor import Monitor, ResultsWriter
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from solitaire_agents.players.seeding import check_seed
 from solitaire_env import Simulator, load_game
 from solitaire_env.authoring import Array
 from solitaire_env.contract.game import MAX_STEPS
 from solitaire_env.contract.registry import IDS
+from solitaire_env.engine.arguments import check_seeds
 from solitaire_env.engine.batch import Batch, View, info_of
 from solitaire_env.records.starts import read_options
 from solitaire_env.render import RENDER_METADATA, Renderer
@@ -53,7 +53,7 @@ class SolitaireVecEnv(VecEnv):
         self.batch = batch
         self.render_mode = render_mode
         self._renderer = Renderer(batch.game, render_mode)
-        super().__init__(batch.size, batch.encoding.space(), Discrete(batch.game.actions))
+        super().__init__(batch.size, batch.observation_space(), Discrete(batch.game.actions))
         self.metadata = dict(RENDER_METADATA)
         self.games = self.wins = 0
         self._returns = np.zeros(batch.size)
@@ -68,6 +68,14 @@ class SolitaireVecEnv(VecEnv):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({"_made_at": time.time(), **state})  # release 0.1 kept no time
+
+    def seed(self, seed: int | Sequence[int] | None = None) -> Sequence[int | None]:
+        """Seed the next `reset`: with one number for independent streams, or one for each game."""
+        if seed is None:
+            seed = int(np.random.randint(2**31))  # from the global generator, as VecEnv does
+        _, seeds = check_seeds(seed, np.arange(self.num_envs), self.num_envs)
+        self._seeds = seeds.tolist()
+        return self._seeds
 
     def reset(self) -> Array:
         requests = [read_options(options or None, 1, _OPTIONS) for options in self._options]
@@ -187,7 +195,7 @@ def _infos(view: View, won: Array, illegal: Array) -> list[dict[str, Any]]:
 def make_vec_env(
     env_id: str,
     n_envs: int = 1,
-    seed: int | None = None,
+    seed: int | Sequence[int] | None = None,
     *,
     env_kwargs: Mapping[str, Any] | None = None,
     monitor_dir: str | Path | None = None,
@@ -198,7 +206,8 @@ def make_vec_env(
     Args:
         env_id: An id or a short name.
         n_envs: The number of games.
-        seed: For the first `reset`. Game `i` gets `seed + i`.
+        seed: For the first `reset`. One number gives each game an independent stream of deals,
+            and a list has a seed for each game.
         env_kwargs: More keywords, where Stable-Baselines3's function takes them.
         monitor_dir: A folder in which one new file logs all episodes, for `load_results`.
         **keywords: Those of `gym.make`, such as `starts` and `max_episode_steps`, and `threads`.
@@ -208,5 +217,5 @@ def make_vec_env(
     """
     env = SolitaireVecEnv(env_id, n_envs, monitor_dir=monitor_dir, **keywords, **(env_kwargs or {}))
     if seed is not None:
-        env.seed(check_seed(seed))
+        env.seed(seed)
     return env

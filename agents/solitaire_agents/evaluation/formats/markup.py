@@ -29,17 +29,18 @@ def table(columns: dict[str, list[str]]) -> str:
     )
 
 
-def bars(rates: list[tuple[str, float, Interval]], ceiling: bool) -> str:
-    """A bar for each rate, with its interval. With `ceiling`, the first is grey."""
+def bars(rates: list[tuple[str, float, Interval]], ceiling: str | None) -> str:
+    """A bar for each rate, with its interval. With `ceiling`, the first is grey and says that."""
     full = max(high for _, _, (_, high) in rates)
     rows = []
     for place, (label, rate, (low, high)) in enumerate(rates):
         kind = "bar ceiling" if ceiling and place == 0 else "bar"
+        figure = ceiling if ceiling and place == 0 else with_interval(rate, (low, high))
         rows.append(
             f'<span>{text(label)}</span><div class="track">'
             f'<div class="{kind}" style="width:{rate / full:.2%}"></div>'
             f'<div class="interval" style="left:{low / full:.2%};width:{(high - low) / full:.2%}">'
-            f"</div></div><span>{with_interval(rate, (low, high))}</span>"
+            f"</div></div><span>{figure}</span>"
         )
     return f'<div class="rates">{"".join(rows)}</div>'
 

@@ -48,9 +48,9 @@ def _comparison_page(comparison: Comparison) -> str:
 def _figures(result: Report | Comparison) -> str:
     rates = result.rates()
     if top := result.ceiling:
-        undecided = f", {top.undecided:,} undecided" if top.undecided else ""
-        rates.insert(0, (f"ceiling (sees all cards){undecided}", top.win_rate, top.win_rate_ci))
-    drawn = bars(rates, ceiling=top is not None)
+        span = (top.win_rate, top.highest_win_rate) if top.is_range else top.win_rate_ci
+        rates.insert(0, ("ceiling (sees all cards)", top.win_rate, span))
+    drawn = bars(rates, ceiling=top.rate_text if top else None)
     tables = "".join(map(table, result.tables()))
     return f"<h2>Win rates</h2>{drawn}{tables}{notes(result.footnotes())}"
 
