@@ -115,6 +115,7 @@ def test_a_zip_plays_under_the_rules_that_it_was_trained_under(tmp_path):
     report = evaluate(PPO.load(path), GAME, DEALS, ceiling=False)
     assert report == evaluate(model, GAME, DEALS, ceiling=False)
     assert (report.rules, report.notes) == ({"aces": "rank"}, [])
+    PPO("MlpPolicy", plain(aces="rank")).save(path)
     assert evaluate(PPO.load(path, env=plain()), GAME, DEALS).rules == {"aces": "wild"}
 
 
