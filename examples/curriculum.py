@@ -11,14 +11,14 @@ from sb3_contrib import MaskablePPO
 
 from solitaire_agents import evaluate
 from solitaire_agents.sb3 import ActionScoringPolicy, make_vec_env
-from solitaire_env import FIRST_TRAINING_DEAL, State, solve
+from solitaire_env import State, solve
 
 STEPS = int(sys.argv[1]) if len(sys.argv) > 1 else 400_000
 GAME = "pyramid"
 STAGES = (5, 15, 30, None)  # moves before the win
 
 wins = []
-for deal in range(FIRST_TRAINING_DEAL, FIRST_TRAINING_DEAL + 1000):
+for deal in range(10**10, 10**10 + 1000):  # clear of the evaluation and validation deals
     solution = solve(GAME, deal=deal, budget=20_000)
     if solution.verdict == "winnable":
         wins.append(replace(State.new(GAME, deal=deal), actions=solution.actions))

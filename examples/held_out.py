@@ -9,11 +9,10 @@ from sb3_contrib import MaskablePPO
 
 from solitaire_agents import evaluate
 from solitaire_agents.sb3 import make_vec_env
-from solitaire_env import FIRST_TRAINING_DEAL
 
 STEPS = int(sys.argv[1]) if len(sys.argv) > 1 else 400_000
 GAME = "pyramid"
-TRAINING = range(FIRST_TRAINING_DEAL, FIRST_TRAINING_DEAL + 100)
+TRAINING = range(10**10, 10**10 + 100)  # clear of the evaluation and validation deals
 
 env = make_vec_env(GAME, 128, seed=0, starts=TRAINING, obs="onehot", skip_forced=True)
 model = MaskablePPO("MlpPolicy", env, 1e-3, 32, 512, n_epochs=2, gamma=1, seed=0)

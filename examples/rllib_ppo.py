@@ -1,4 +1,7 @@
-"""RLlib's PPO with masks and two env runners: python rllib_ppo.py [ITERATIONS]"""
+"""RLlib's PPO with masks and two env runners: python rllib_ppo.py [ITERATIONS]
+
+It joins the cluster that `ray start --head` began, or the one at RAY_ADDRESS, which needs two CPUs.
+"""
 
 import sys
 
@@ -39,7 +42,7 @@ class Masked(TorchRLModule, ValueFunctionAPI):
         return self.critic(self.body(batch[Columns.OBS]["observations"])).squeeze(-1)
 
 
-connect_to_ray("local")  # on 127.0.0.1; give a cluster's address to use more machines
+connect_to_ray("auto")
 register_env("pyramid", make_env)
 algorithm = (
     PPOConfig()

@@ -1,14 +1,9 @@
 """Writing files so that a reader, or a crash, never meets half of one."""
 
 import os
-import secrets
-import stat
-import sys
-import time
-from functools import partial
+import shutil
 from pathlib import Path
-
-_WAITS = (0.05, 0.2, 1.0) if sys.platform == "win32" else ()  # seconds, for a reader to finish
+from tempfile import TemporaryDirectory
 
 
 def check_writable(path: Path, *, overwrite: bool) -> None:
@@ -38,51 +33,24 @@ def write_atomically(path: Path, data: bytes, *, overwrite: bool) -> None:
     """
     check_writable(path, overwrite=overwrite)
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{target.name[:32]}.{secrets.token_hex(4)}.tmp")
     try:
-        _write_draft(draft, data, target)
-        if overwrite:
-            _replace(draft, target)
-        else:
-            _create(draft, target)
+        # A file from `mkstemp` would have mode 600, where one in a new folder has the usual mode.
+        with TemporaryDirectory(prefix=".new-", dir=target.parent) as folder:
+            draft = Path(folder, "draft")
+            with draft.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            if not overwrite:
+                target.touch(exist_ok=False)
+            elif target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
     except FileExistsError:
         raise _taken(path) from None
     except OSError as error:
         raise OSError(error.errno, error.strerror or str(error), str(path)) from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _taken(path: Path) -> FileExistsError:
     return FileExistsError(f"{path} already exists: choose another name, or ask to overwrite it")
-
-
-def _write_draft(draft: Path, data: bytes, target: Path) -> None:
-    replacing = target.exists()
-    mode = stat.S_IMODE(target.stat().st_mode) if replacing else 0o666
-    with open(draft, "xb", opener=partial(os.open, mode=mode)) as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-    if replacing and stat.S_IMODE(draft.stat().st_mode) != mode:  # the umask narrowed it
-        draft.chmod(mode)
-
-
-def _replace(draft: Path, target: Path) -> None:
-    for wait in _WAITS:
-        try:
-            draft.replace(target)
-            return
-        except PermissionError:  # Windows cannot replace a file that is open
-            time.sleep(wait)
-    draft.replace(target)
-
-
-def _create(draft: Path, target: Path) -> None:
-    try:
-        os.link(draft, target)  # unlike a rename, it fails if the name is taken
-    except FileExistsError:
-        raise
-    except OSError:  # a file system without hard links
-        target.touch(exist_ok=False)
-        _replace(draft, target)

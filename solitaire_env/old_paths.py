@@ -63,10 +63,10 @@ _AGENTS_MODULES = {
     "progress": "display",
     "recording": "datasets.recording",
     "seeding": "players.seeding",
-    "training.deep": "training.learners.deep",
+    "training.deep": "training.ppo",
     "training.plan": "runs.plan",
     "training.run": "runs.run",
-    "training.td": "training.learners.td_lambda",
+    "training.td": "training.td_lambda",
     "weights": "networks.weights",
 }
 MODULES = {

@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from helpers import cases, every_game, python, untimed
+from helpers import cases, every_game, untimed
 from solitaire_env import State, deck_of, deck_text, saving, solve
 
 COMMANDS = ["demo", "train", "evaluate", "compare", "solve", "play", "watch", "record"]
@@ -112,45 +111,6 @@ def test_commands_do_their_work_on_any_stream(tmp_path, stream):
     assert (done.returncode, done.stderr) == (0, b"")
     assert (tmp_path / "games.csv").read_text("utf-8").count("\u0436:first") == 40
     assert len((tmp_path / "verdicts.csv").read_text().splitlines()) == 41
-
-
-PRESS_CTRL_C = """
-import signal, sys
-
-def press(event, arguments):
-    if event == "import" and arguments[0] == "{}":
-        signal.raise_signal(signal.SIGINT)
-
-sys.addaudithook(press)
-sys.argv[0] = "bin/solitaire-rl"
-from solitaire_agents.cli import main
-main()
-"""
-
-
-@pytest.mark.parametrize("importing", ["numpy", "typer"])
-def test_ctrl_c_at_start_up_prints_nothing(importing):
-    done = python("-c", PRESS_CTRL_C.format(importing), "--version", check=False)
-    assert (done.returncode, done.stdout, done.stderr) == (128 + signal.SIGINT, "", "")
-
-
-PRESS_IN_A_CALLBACK = """
-import signal, sys
-sys.argv[0] = "bin/solitaire-rl"
-from solitaire_agents.cli import commands
-
-class Pressing:
-    def __del__(self):
-        signal.raise_signal(signal.SIGINT)
-
-commands.app = Pressing
-commands.run()
-"""
-
-
-def test_ctrl_c_in_a_callback_is_not_forgotten():
-    done = python("-c", PRESS_IN_A_CALLBACK, check=False)
-    assert (done.returncode, done.stderr) == (128 + signal.SIGINT, "")
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")

@@ -99,13 +99,7 @@ def test_a_full_disk_names_the_file_and_keeps_the_old_one(tmp_path, monkeypatch)
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
 
 
-@pytest.mark.parametrize("hard_links", [True, False])
-def test_a_file_that_appears_during_the_write_is_kept(tmp_path, monkeypatch, hard_links):
-    def unsupported(*paths):
-        raise OSError(errno.EPERM, "Operation not permitted")
-
-    if not hard_links:
-        monkeypatch.setattr(os, "link", unsupported)
+def test_a_file_that_appears_during_the_write_is_kept(tmp_path, monkeypatch):
     write_atomically(tmp_path / "first", b"mine", overwrite=False)
     monkeypatch.setattr(os, "fsync", lambda _: (tmp_path / "second").write_bytes(b"theirs"))
     with pytest.raises(FileExistsError, match="already exists"):

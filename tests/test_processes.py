@@ -155,12 +155,3 @@ main()
 def test_commands_keep_numpy_on_one_thread(monkeypatch):
     monkeypatch.delenv("OMP_NUM_THREADS")
     assert python("-c", THREADS, "--version").stdout.splitlines()[-1] == "1"
-
-
-@pytest.mark.skipif(not shutil.which("sh"), reason="needs a POSIX shell")
-@pytest.mark.parametrize("closed", ["<&-", ">&-", "2>&-"])
-def test_commands_run_with_a_closed_stream(closed):
-    command = [sys.executable, "-m", "solitaire_agents.cli", "play", "pyramid", "--agent", "greedy"]
-    shell = ["sh", "-c", f'"$@" {closed}', "sh", *command]
-    done = subprocess.run(shell, input="", capture_output=True, text=True, check=False)
-    assert (done.returncode, done.stderr) == (0, "")

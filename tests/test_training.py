@@ -14,9 +14,8 @@ from helpers import assert_same, make_vec
 from solitaire_agents import Weights, agent_from, entry_of, evaluate
 from solitaire_agents.networks.slots import SlotReader
 from solitaire_agents.training import make_plan, train
-from solitaire_agents.training.learners import make_learner
-from solitaire_agents.training.learners.muon import Muon
-from solitaire_agents.training.validation import Validation
+from solitaire_agents.training.loop import Validation, make_learner
+from solitaire_agents.training.tensors import Muon
 from solitaire_env import State, deck_of, game_names, load_game
 
 SMALL = {"n_envs": 32, "n_steps": 2}

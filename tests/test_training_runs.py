@@ -15,6 +15,7 @@ import pytest
 
 pytest.importorskip("sb3_contrib")
 
+import filelock
 import numba
 import torch
 from numba.core.event import Listener, install_listener
@@ -24,20 +25,21 @@ from helpers import assert_same, python
 from solitaire_agents.evaluation.runs import runs_in
 from solitaire_agents.networks.archive import read_archive, write_archive
 from solitaire_agents.networks.weights import Weights
-from solitaire_agents.runs.folder import owning
+from solitaire_agents.runs.run import owning
 from solitaire_agents.training import (
     Run,
     UnfinishedWarning,
-    curve,
+    charts,
     loop,
     make_plan,
     resume,
     train,
     train_seeds,
 )
-from solitaire_agents.training.learners.a2c import A2cLearner
-from solitaire_agents.training.learners.td_lambda import TdLearner
-from solitaire_agents.training.validation import Validation
+from solitaire_agents.training.a2c import A2cLearner
+from solitaire_agents.training.loop import Validation
+from solitaire_agents.training.td_lambda import TdLearner
+from solitaire_env import State, deck_of
 from solitaire_env.files import write_atomically
 
 TINY = {"steps": 256, "n_envs": 16, "validations": 2, "validation_deals": 20}
@@ -60,7 +62,7 @@ def no_drawing(monkeypatch):
     def write_text(run, *_):
         write_atomically(run.folder / "curve.png", repr(run).encode(), overwrite=True)
 
-    monkeypatch.setattr(curve, "draw_curve", write_text)
+    monkeypatch.setattr(charts, "draw_curve", write_text)
 
 
 @pytest.fixture(scope="module")
@@ -204,6 +206,39 @@ def test_two_runs_cannot_share_a_folder(trained, tmp_path, monkeypatch):
     with pytest.raises(FileExistsError, match="already holds a run"):
         train(tiny(seed=1), tmp_path)
     assert contents(tmp_path) == contents(trained)
+
+
+def test_a_disk_without_locks_still_keeps_two_runs_apart(tmp_path, monkeypatch):
+    def no_locks(path):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr(filelock, "FileLock", no_locks)
+    with owning(tmp_path), pytest.raises(FileExistsError, match="another process"):
+        train(tiny(), tmp_path)
+    assert train(tiny(), tmp_path).finished
+
+
+@pytest.mark.parametrize("winnable_only", [False, True])
+def test_validation_skips_the_deals_of_the_starts(winnable_only):
+    usual = Validation(tiny(winnable_only=winnable_only)).deals.tolist()
+    starts = [usual[0], deck_of(usual[1]), State.new("pyramid", deal=usual[2]).after(21)]
+    deals = Validation(tiny(winnable_only=winnable_only, starts=starts)).deals.tolist()
+    assert deals[:17] == usual[3:]
+    assert len(set(deals) - set(usual[:3])) == 20
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no name holds an escape code there")
+def test_a_runs_name_cannot_steer_the_terminal(cli, interrupt):
+    name = "run\x1b[2J"
+    interrupt(64, lambda: signal.raise_signal(signal.SIGINT))
+    printed = [
+        cli(LINE, "--out", name, code=130),
+        cli(LINE, "--out", name, code=2),
+        cli(LINE, "--out", f"seeds{name}", "--seeds", "1"),
+    ]
+    for text in (each.out + each.err for each in printed):
+        assert "\x1b" not in text
+        assert r"run\x1b[2J" in text
 
 
 @pytest.mark.parametrize("array", ["policy/critic.bias", "adam/3/momentum"])

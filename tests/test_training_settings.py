@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from helpers import ROOT, needs_torch
-from solitaire_agents.cli.config import parse_seeds, read_config
+from solitaire_agents.cli.train import parse_seeds, read_config
 from solitaire_agents.networks.weights import Weights
 from solitaire_agents.runs.plan import ALGORITHMS
 from solitaire_agents.training import Plan, Run, make_plan
-from solitaire_agents.training.learners import make_learner
+from solitaire_agents.training.loop import make_learner
 from solitaire_env import State, deck_of, game_names, load_game
 
 

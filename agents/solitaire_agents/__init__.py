@@ -6,9 +6,6 @@ Start with `make_agent`, `evaluate` and `train`.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from solitaire_agents.cli import startup as startup  # first, since what follows is slow to load
-
-# isort: split
 from solitaire_agents.adapters import Model, load_agent
 from solitaire_agents.chat.agent import ChatAgent
 from solitaire_agents.chat.client import ChatClient

@@ -1,58 +1,22 @@
 """The real libraries. `make test-ecosystem` runs these with no network."""
 
-import json
-import os
-import socket
-from pathlib import Path
-
 import minari
 import numpy as np
 import pytest
-import ray
 from gymnasium.wrappers import RecordVideo
 from gymnasium.wrappers.vector import RecordVideo as VectorRecordVideo
 from moviepy.video.io.VideoFileClip import VideoFileClip
+from stable_baselines3 import PPO
 from tianshou.algorithm.modelfree.dqn import DiscreteQLearningPolicy
 from tianshou.data import Collector
 from tianshou.env import DummyVectorEnv
 from tianshou.utils.net.common import Net
 
 import helpers
-from helpers import ROOT, DiesOnce, assert_beats_random, assert_same, python, untimed
+from helpers import ROOT, assert_beats_random, assert_same, python
 from solitaire_agents import evaluate
-from solitaire_agents.workers import WorkerError, Workers, connect_to_ray
 from solitaire_env import MaskInObservation
 from test_new_game import install_own_game
-
-
-@pytest.fixture
-def offline():
-    assert [name for _, name in socket.if_nameindex() if name.startswith(("eth", "en", "wl"))] == []
-    assert (Path.home() / "ray_bootstrap_config.yaml").exists()
-
-
-@pytest.fixture
-def cluster(offline, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests"))
-    address = connect_to_ray("local").get_runtime_context().gcs_address
-    assert address.startswith("127.0.0.1:")
-    yield address
-    ray.shutdown()
-
-
-def test_a_bootstrap_file_keeps_ray_from_asking_for_cloud_metadata(offline, monkeypatch):
-    from ray._common.usage import usage_lib
-
-    asked = []
-    monkeypatch.setattr(usage_lib, "get_cloud_from_metadata_requests", lambda: asked.append(1))
-    usage_lib.get_cluster_config_to_report(str(Path.home() / "ray_bootstrap_config.yaml"))
-    assert not asked
-    usage_lib.get_cluster_config_to_report(str(Path.home() / "absent.yaml"))
-    assert asked
-
-
-def test_rllib_example(offline):
-    assert_beats_random(python(ROOT / "examples/rllib_ppo.py", 12).stdout)
 
 
 def test_torchrl_example():
@@ -84,30 +48,6 @@ def test_record_video(tmp_path, vector):
     with VideoFileClip(str(path)) as video:
         first, *_, last = video.iter_frames()
     assert (first != last).any()
-
-
-def test_ray_gives_the_result_of_one_process_though_a_worker_dies(cluster, tmp_path):
-    agents = [DiesOnce(tmp_path / "died"), "ppo"]
-    report = evaluate(agents, "scorpion", range(9_000, 11_000), ray=cluster)
-    assert (tmp_path / "died").exists()
-    assert report == evaluate(agents, "scorpion", range(9_000, 11_000))
-
-
-def test_a_failed_task_on_ray_does_not_stop_the_others(cluster):
-    ended = sorted(
-        Workers(ray=cluster).each(lambda n: 6 // n if n >= 0 else os._exit(1), [0, -1, 3])
-    )
-    assert [type(done.error) for done in ended[:2]] == [ZeroDivisionError, WorkerError]
-    assert ended[2].result == 2
-
-
-@pytest.mark.parametrize(
-    "line", ["solve scorpion --deals 0-99999", "evaluate pyramid --deals 1500"]
-)
-def test_the_commands_join_a_cluster(cluster, line):
-    command = "-m", "solitaire_agents.cli", *line.split(), "--json"
-    read = untimed if line.startswith("evaluate") else json.loads
-    assert read(python(*command, "--ray", cluster).stdout) == read(python(*command).stdout)
 
 
 @pytest.mark.parametrize("game", helpers.GAMES)
@@ -160,3 +100,11 @@ def test_cloning_the_value_agent(cli, monkeypatch, tmp_path):
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
     cli("record pyramid --agent value --episodes 400 --skip-forced")
     assert_beats_random(python(ROOT / "examples/clone_value.py").stdout)
+
+
+def test_rl_zoo_trains_with_the_example_settings(tmp_path):
+    line = "--algo ppo --env solitaire/PlayOrDiscard-v0 --gym-packages solitaire_env -n 60000"
+    settings = "--conf-file", ROOT / "examples/rl_zoo_ppo.yml", "--seed", 0, "--eval-freq", -1
+    python("-m", "rl_zoo3.train", *line.split(), *settings, cwd=tmp_path)
+    [path] = tmp_path.glob("logs/ppo/*/*.zip")
+    assert evaluate(PPO.load(path), "play-or-discard", 1000).results[0].over_random_ci[0] > 0.02

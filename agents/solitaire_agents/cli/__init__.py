@@ -1,8 +1,5 @@
 """The command `solitaire-rl`."""
 
+from solitaire_agents.cli.commands import main
 
-def main() -> None:
-    # Not imported above, since the package loads `startup` from here before anything slow.
-    from solitaire_agents.cli.commands import run
-
-    run()
+__all__ = ["main"]

@@ -1,12 +1,13 @@
-"""The commands of `solitaire-rl`, and how a mistake ends one."""
+"""The commands of `solitaire-rl`, the games that `--load` adds, and how a mistake ends one."""
 
-import os
 import sys
+import warnings
+from importlib import import_module
 from pathlib import Path
+from traceback import extract_tb
 from typing import Annotated
 
 import typer
-from threadpoolctl import threadpool_limits
 
 from solitaire_agents.cli import (
     advise,
@@ -16,18 +17,19 @@ from solitaire_agents.cli import (
     record,
     review,
     solve,
-    startup,
     train,
     watch,
 )
-from solitaire_agents.cli.loading import load
-from solitaire_agents.cli.streams import prepare_streams
-from solitaire_agents.display import printable
+from solitaire_agents.display import prepare_streams, printable_lines
 from solitaire_agents.players.asking import AgentError
-from solitaire_agents.workers import WorkerError
-from solitaire_env import MissingExtraError, __version__
+from solitaire_agents.workers import WorkerError, use_one_thread
+from solitaire_env import MissingExtraError, __version__, load_game
+from solitaire_env.contract.loading import module_from
+from solitaire_env.contract.registry import module_of, registrations
+from solitaire_env.testing import ContractError, check_plain_rules
 
 _MISTAKES = (ValueError, OSError, MissingExtraError, WorkerError, AgentError)
+_GAMES_CHECKED = 3  # of each game that --load adds
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
@@ -66,27 +68,57 @@ def _options(
     Start with: solitaire-rl demo
     """
     for file in files or ():
-        load(file)
+        _load(file)
 
 
-def _use_one_thread() -> None:
-    """Matrices here are small: more threads only contend, and could change the order of sums."""
-    if "OMP_NUM_THREADS" not in os.environ:
-        os.environ["OMP_NUM_THREADS"] = "1"  # for torch and for workers
-        threadpool_limits(1)  # for numpy, which has read the variable already
-
-
-def run() -> None:
-    _use_one_thread()
-    prepare_streams()
+def _load(path: Path) -> None:
+    """Run a file, and make sure that it has added games that can be played."""
+    if not path.is_file():
+        raise ValueError(f"--load needs a Python file, and there is none at {path}")
+    before = registrations()
     try:
-        startup.finish()
+        module_from(path)
+    except Exception as error:
+        frames = extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if Path(frame.filename) == path.resolve()]
+        where = f"{path}, line {lines[-1]}" if lines else str(path)
+        raise ValueError(f"{where}: {type(error).__name__}: {error}") from None
+
+    after = registrations()
+    for name, _, _ in {*before} - {*after}:
+        raise ValueError(
+            f"{path} registers {name!r}, which is another game's name: choose a new one"
+        )
+    added = [name for name, *_ in after[len(before) :]]
+    if not added and all(module != str(path.resolve()) for *_, module in after):
+        raise ValueError(
+            f'{path} registers no game: end it with register("NAME", "mine/Name-v0", __name__)'
+        )
+    for name in added:
+        if not hasattr(import_module(module_of(name)), "GAME"):
+            raise ValueError(f"{path} registers {name!r}, but the module that it names has no GAME")
+        if (game := load_game(name)).name != name:
+            raise ValueError(f"{path} registers {name!r}, but its game is named {game.name!r}")
+        try:
+            check_plain_rules(game, _GAMES_CHECKED)
+        except ContractError as error:
+            raise ValueError(str(error)) from None
+
+
+def _format_warning(message: Warning | str, *_: object) -> str:
+    return f"warning: {printable_lines(str(message))}\n"
+
+
+def main() -> None:
+    """Run a command. A mistake ends it with one line and status 2."""
+    use_one_thread()
+    prepare_streams()
+    warnings.formatwarning = _format_warning  # type: ignore[assignment]
+    try:
         app()
-    except KeyboardInterrupt:
-        sys.exit(startup.INTERRUPTED)
     except _MISTAKES as error:
         message = str(error)
         if isinstance(error, OSError) and error.filename:
             message = f"{error.filename}: {error.strerror}"
-        print("error:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+        print("error:", printable_lines(message), file=sys.stderr)
         sys.exit(2)

@@ -12,8 +12,7 @@ from typer import Option
 import solitaire_env
 from solitaire_agents.cli import options as o
 from solitaire_agents.cli.output import check_files, write_then_print
-from solitaire_agents.cli.terminal import new_console, with_cards
-from solitaire_agents.display import progress_bar
+from solitaire_agents.display import new_console, progress_bar, with_cards
 from solitaire_agents.evaluation.deals import clusters_of, deal_of
 from solitaire_agents.evaluation.report import REPORT_FORMAT
 from solitaire_agents.evaluation.rows import Ceiling

@@ -1,10 +1,11 @@
-"""solitaire-rl train and demo"""
+"""solitaire-rl train and demo, and their settings as people type them."""
 
+import re
 import shlex
 import signal
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
@@ -15,13 +16,20 @@ from typer import Exit, Option
 
 from solitaire_agents import training
 from solitaire_agents.cli import options as o
-from solitaire_agents.cli.config import parse_seeds, parse_values, read_config, read_pairs
+from solitaire_agents.display import printable, printable_lines
 from solitaire_agents.evaluation import evaluate
-from solitaire_agents.runs.folder import CURVE, RunExistsError
+from solitaire_agents.runs.plan import Setting, declared_settings
+from solitaire_agents.runs.run import CURVE, RunExistsError
 from solitaire_agents.training import Plan, Run, Study
 from solitaire_agents.training.loop import baselines_of
 from solitaire_agents.training.seeds import seed_runs
 from solitaire_env import load_game, read_deals
+from solitaire_env.records.text import read_text
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
 
 Algo = Annotated[str | None, Option(help="ppo, a2c, value or dqn.", show_default="ppo")]
 Out = Annotated[Path | None, Option(help="The run's folder.", show_default="under runs/")]
@@ -41,6 +49,9 @@ MayDiscard = Annotated[
 DEMO_GAME = "pyramid"
 DEMO_STEPS = "850k"
 DEMO_VALIDATION: dict[str, Any] = {"validations": 5, "validation_deals": 2000}
+MAX_SEEDS = 1000
+
+_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 def train(
@@ -90,7 +101,7 @@ def train(
     numbers = None if seeds is None else parse_seeds(seeds)
 
     if not resume:
-        plan = training.make_plan(game, **parse_values(game, asked.get("algo", "ppo"), asked))
+        plan = _plan(game=game, **parse_values(game, asked.get("algo", "ppo"), asked))
     else:
         stored = seed_runs(folder) if numbers else []
         plan = _resumed(game, stored[0] if stored else Run.load(folder)[0], asked)
@@ -137,11 +148,19 @@ def _asked(
     return asked
 
 
+def _plan(**settings: Any) -> Plan:
+    """`make_plan`, where a wrong key or type is the user's mistake and no bug."""
+    try:
+        return training.make_plan(**settings)
+    except TypeError as error:
+        raise ValueError(error) from None
+
+
 def _resumed(game: str, run: Run, asked: dict[str, Any]) -> Plan:
     """The run's plan, with any new total of steps. It must have the other settings asked for."""
     run.check_has({"game": game, "algo": asked.get("algo")})
     asked = parse_values(game, run.plan.algo, asked)
-    wanted = training.make_plan(**run.plan.settings | asked).settings
+    wanted = _plan(**run.plan.settings | asked).settings
     run.check_has({key: wanted.get(key) for key in asked if key != "steps"})
     return replace(run.plan, steps=wanted["steps"])
 
@@ -155,7 +174,7 @@ def _stoppable(farewell: Callable[[], str]) -> Iterator[None]:
             warnings.simplefilter("ignore", training.UnfinishedWarning)
             yield
     except KeyboardInterrupt:
-        print(farewell(), file=sys.stderr)
+        print(printable_lines(farewell()), file=sys.stderr)
         raise Exit(130) from None
     except RunExistsError as error:
         raise FileExistsError(f"{error} (train's --resume, --overwrite or --out)") from None
@@ -174,7 +193,8 @@ def _train_one(
             run = training.train(plan, folder, device=device, overwrite=overwrite)
         if not run.finished:
             raise KeyboardInterrupt
-    print(f"Trained {run.steps:,} steps in {run.seconds:.0f} s. See {folder / CURVE}.\n")
+    curve = printable(str(folder / CURVE))
+    print(f"Trained {run.steps:,} steps in {run.seconds:.0f} s. See {curve}.\n")
     print(evaluate([folder, *baselines_of(plan.game)[:-1]], plan.game))
 
 
@@ -221,8 +241,88 @@ def _conclude_seeds(study: Study) -> None:
         kept = f"{run.best['wins']:.1%} of its validation deals"
         print(f"seed {seed}: {run.steps:,} steps in {run.seconds:.0f} s; wins {kept}")
     if study.runs:
-        print(f"\nTo score them: solitaire-rl compare {shlex.quote(str(study.folder))}")
+        print(f"\nTo score them: solitaire-rl compare {printable(shlex.quote(str(study.folder)))}")
     for seed, error in study.failures.items():
-        print(f"error: seed {seed} failed: {str(error) or repr(error)}", file=sys.stderr)
+        why = printable(str(error) or repr(error))
+        print(f"error: seed {seed} failed: {why}", file=sys.stderr)
     if study.failures:
         raise Exit(2)
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    """The keys of a TOML file, or all the settings of the run in a folder."""
+    if path.is_dir():
+        return Run.load(path)[0].plan.settings
+    try:
+        config = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise ValueError(f"{path} is not TOML, with lines such as gamma = 0.99: {error}") from None
+    for key, value in config.items():
+        if isinstance(value, dict):
+            raise ValueError(f"{path} must list its settings with no [{key}] heading")
+    return {_plain_key(key): value for key, value in config.items()}
+
+
+def read_pairs(pairs: list[str] | None) -> dict[str, str]:
+    """The keys of --set, with their values still as text."""
+    typed: dict[str, str] = {}
+    for pair in pairs or []:
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise ValueError(f"--set takes KEY=VALUE, not {pair!r}")
+        if typed.setdefault(_plain_key(key), value.strip()) != value.strip():
+            raise ValueError(f"{key.strip()} is given twice, with different values")
+    return typed
+
+
+def parse_values(game: str, algo: str, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Values with text read as each key's type. What cannot be read is left for `make_plan`."""
+    declared = declared_settings(game, algo)
+    keys = {key.lower(): key for key in declared}
+    parsed = {keys.get(key, key): value for key, value in values.items()}
+    for key, value in parsed.items():
+        if key in declared:
+            parsed[key] = _parse(declared[key], value)
+        elif key == "starts" and isinstance(value, str):
+            try:
+                parsed[key] = o.parse_deals(value)
+            except ValueError:
+                raise ValueError(f"starts takes deals such as 100 or 0-99, not {value!r}") from None
+    return parsed
+
+
+def parse_seeds(text: str) -> list[int]:
+    """Seeds as in 1-5 or 1,4,7-9, each once."""
+    seeds: list[int] = []
+    for part in re.split(r"[,; ]+", re.sub(r" *[-\u2013] *", "-", text.strip(" ,;"))):
+        if not (match := re.fullmatch(r"(\d{1,20})(?:-(\d{1,20}))?", part)):
+            raise ValueError(f"--seeds takes seeds such as 1-5 or 1,4,7, not {text!r}")
+        first = int(match[1])
+        last = int(match[2] or match[1])
+        if not 0 <= last - first < MAX_SEEDS - len(seeds):
+            raise ValueError(f"--seeds {text} must name from 1 to {MAX_SEEDS:,} seeds")
+        seeds += range(first, last + 1)
+    return list(dict.fromkeys(seeds))
+
+
+def _plain_key(key: str) -> str:
+    return key.strip().lower().replace("-", "_")
+
+
+def _parse(setting: Setting, value: Any) -> Any:
+    kind = type(setting.default)
+    if kind is int and isinstance(value, float) and value.is_integer():
+        return int(value)  # TOML reads 2e6 as a float
+    if not isinstance(value, str):
+        return value
+    text = value.strip("\"' ")
+    try:
+        if kind is bool:
+            return _TRUTHS[text.lower()]
+        if setting.choices:
+            return {str(choice).lower(): choice for choice in setting.choices}[text.lower()]
+        if kind is list:
+            return [int(part) for part in re.split(r"[,; ]+", text.strip("[]() ")) if part]
+        return o.parse_count(text, "") if kind is int else kind(text)
+    except (KeyError, ValueError):
+        return value

@@ -13,8 +13,7 @@ from typer import Option
 
 from solitaire_agents.adapters import load_agent
 from solitaire_agents.cli import options as o
-from solitaire_agents.cli.terminal import new_console, with_cards
-from solitaire_agents.display import printable
+from solitaire_agents.display import new_console, printable, with_cards
 from solitaire_agents.interactive.game import heading, name_of
 from solitaire_agents.players.playthrough import playthrough
 from solitaire_agents.web.replay import Replay

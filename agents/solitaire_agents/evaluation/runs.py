@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from solitaire_agents.networks.weights import WEIGHTS_FILE, Weights
-from solitaire_agents.runs.folder import RECORD
+from solitaire_agents.runs.run import RECORD, Run
 from solitaire_agents.runs.run import Curve as Curve
-from solitaire_agents.runs.run import Run
 from solitaire_env import load_game
 
 _MAY_DIFFER = ("seed", "steps", "validation_deals", "validations")  # among one folder's seeds

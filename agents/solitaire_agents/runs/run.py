@@ -1,24 +1,35 @@
-"""How far a run has come, and the two files that record it."""
+"""A training run and its folder: how far it has come, and which files are its own."""
 
 import json
 import platform
 import reprlib
-from collections.abc import Mapping
-from contextlib import suppress
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
+from zipfile import is_zipfile
 
 from solitaire_agents.networks.archive import FORMAT, read_archive, write_archive
 from solitaire_agents.networks.weights import WEIGHTS_FILE, check_installed
-from solitaire_agents.runs.folder import CHECKPOINT, RECORD, check_resumable
 from solitaire_agents.runs.plan import Plan
 from solitaire_env.authoring import Array
 from solitaire_env.files import write_atomically
 
 Curve = list[dict[str, float]]
 
+RECORD = "run.json"
+CHECKPOINT = "checkpoint.npz"
+CURVE = "curve.png"
+LOGS = "tensorboard"
+WIN_RATE_TAG = "train/win_rate"  # in every log that a run writes
+
+_LOCK = ".lock"
+_MARKER = ".in-use"  # stands in for the lock on a disk that has none
+_KEYS = {RECORD: {"versions", "plan", "curve"}, CHECKPOINT: {"plan"}, WEIGHTS_FILE: {"network"}}
 _PACKAGES = (
     "solitaire-env",
     "gymnasium",
@@ -120,3 +131,93 @@ def _versions() -> dict[str, Any]:
         with suppress(PackageNotFoundError):
             versions[package] = version(package)
     return versions
+
+
+class RunExistsError(FileExistsError):
+    """A folder holds a run, which is replaced only on request."""
+
+
+def files_of(folder: Path) -> list[Path]:
+    """The files in a folder that a run wrote. A user's file may have the name of one."""
+    files = [folder / name for name in _KEYS if _is_a_runs(folder / name)]
+    if folder / RECORD in files:  # so an archive beside it that was cut short is the run's too
+        archives = (folder / CHECKPOINT, folder / WEIGHTS_FILE)
+        files += [path for path in archives if path.is_file() and not is_zipfile(path)]
+    if folder / RECORD in files or folder / CHECKPOINT in files:
+        logs = (folder / LOGS).glob("events.out.tfevents.*")
+        files += [path for path in logs if WIN_RATE_TAG.encode() in path.read_bytes()]
+        files += folder.glob(CURVE)
+    return files
+
+
+def _is_a_runs(path: Path) -> bool:
+    try:
+        header = json.loads(path.read_bytes()) if path.name == RECORD else read_archive(path)[0]
+        return _KEYS[path.name] <= header.keys()
+    except (OSError, ValueError, AttributeError, RecursionError):
+        return False
+
+
+def check_resumable(folder: Path) -> None:
+    """Raise FileNotFoundError unless the folder holds a checkpoint."""
+    if not (folder / CHECKPOINT).exists():
+        raise FileNotFoundError(f"there is no run to resume in {folder}")
+
+
+def check_free(folder: Path, overwrite: bool) -> list[Path]:
+    """Refuse a folder where a new run would harm something. Returns the files it would replace."""
+    if folder.exists() and not folder.is_dir():
+        raise FileExistsError(f"{folder} is a file, and a run needs a folder")
+    old = files_of(folder)
+    if not old and folder.exists() and any(not p.name.startswith(".") for p in folder.iterdir()):
+        raise FileExistsError(f"{folder} holds files that are not a run's: choose another folder")
+    if old and not overwrite:
+        raise RunExistsError(
+            f"{folder} already holds a run: resume it, overwrite it, or choose another folder"
+        )
+    for path in (folder / name for name in (RECORD, CHECKPOINT, CURVE, WEIGHTS_FILE)):
+        if path.exists() and path not in old:
+            raise FileExistsError(f"{path} is not a run's file: move it, or choose another folder")
+    return old
+
+
+@contextmanager
+def replacing(folder: Path, old: list[Path]) -> Iterator[Path]:
+    """A folder to write a run's files in. Once all are written, they take the place of `old`.
+
+    So a full disk or an error leaves the old run whole.
+    """
+    if not old:
+        yield folder
+        return
+    with TemporaryDirectory(prefix=".new-", dir=folder) as name:
+        yield (staging := Path(name))
+        written = [path for path in staging.rglob("*") if path.is_file()]
+        targets = [folder / path.relative_to(staging) for path in written]
+        for path, target in zip(written, targets, strict=True):
+            if target.exists():
+                shutil.copymode(target, path)
+            target.parent.mkdir(exist_ok=True)
+            path.replace(target)
+    for path in set(old).difference(targets):
+        path.unlink(missing_ok=True)
+
+
+@contextmanager
+def owning(folder: Path) -> Iterator[None]:
+    """Keep a second process from writing a run in the same folder."""
+    from filelock import FileLock, SoftFileLock, Timeout
+
+    folder.mkdir(parents=True, exist_ok=True)
+    busy = f"another process is training in {folder}"
+    try:
+        lock = FileLock(folder / _LOCK).acquire(timeout=0)
+    except Timeout:
+        raise FileExistsError(busy) from None
+    except (OSError, NotImplementedError):  # a disk without locks, as some network ones are
+        try:
+            lock = SoftFileLock(folder / _MARKER).acquire(timeout=0)
+        except Timeout:
+            raise FileExistsError(f"{busy}: if none is, delete {folder / _MARKER}") from None
+    with lock:
+        yield

@@ -1,5 +1,6 @@
 """The training loop of every algorithm: learn a little, validate now and then, and save."""
 
+import os
 import signal
 import sys
 import threading
@@ -9,35 +10,60 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import Protocol
 
 import numpy as np
 
-from solitaire_agents.display import progress_bar
+from solitaire_agents.display import printable, progress_bar
+from solitaire_agents.evaluation.rollouts import play_timed
 from solitaire_agents.networks.weights import WEIGHTS_FILE, Weights
-from solitaire_agents.runs.folder import (
+from solitaire_agents.players.agent import Agent
+from solitaire_agents.runs.plan import LONGEST_RUN, Plan
+from solitaire_agents.runs.run import (
     CHECKPOINT,
     WIN_RATE_TAG,
+    Run,
     check_free,
     check_resumable,
     owning,
     replacing,
 )
-from solitaire_agents.runs.plan import Plan
-from solitaire_agents.runs.run import Run
-from solitaire_agents.runs.settings import LONGEST_RUN
 from solitaire_agents.shipped.catalogue import agent_from, agent_names, make_agent
-from solitaire_agents.training.learners import Learner, make_learner, one_torch_thread
-from solitaire_agents.training.validation import Validation
+from solitaire_agents.training.td_lambda import TdLearner
+from solitaire_env import FIRST_TRAINING_DEAL, solve_many
 from solitaire_env.authoring import Array
+from solitaire_env.deck.deals import decks_of
 from solitaire_env.errors import check_integer, require
 from solitaire_env.kernels.stopwatch import stopwatch
+from solitaire_env.records.starts import check_items, deals_and_decks
+from solitaire_env.solver.dealer import DEALER_BUDGET
 
 _SAVE_EVERY = 60  # seconds
 _LOG_EVERY = 2
 
+# Named rather than imported, since torch takes seconds to load and may be absent.
+_WITH_TORCH = {"ppo": "ppo:Sb3Learner", "a2c": "a2c:A2cLearner", "dqn": "ppo:Sb3Learner"}
+
 
 class UnfinishedWarning(UserWarning):
     """A run was stopped and saved before it had done its steps."""
+
+
+class Learner(Protocol):
+    """What the training loop needs of an algorithm."""
+
+    def learn(self, done: int) -> dict[str, float]:
+        """Train for a moment. Returns `steps`, `games` and `wins`, and other figures to log."""
+
+    def weights(self) -> Weights:
+        """The agent as it is now."""
+
+    def snapshot(self) -> dict[str, Array]:
+        """All that is needed to go on training."""
+
+    def restore(self, arrays: dict[str, Array], done: int) -> None:
+        """Go on from a snapshot that was taken after `done` steps."""
 
 
 def train(
@@ -69,10 +95,10 @@ def train(
     require_extra()
     run = Run(Path(folder), plan)
     check_free(run.folder, overwrite)  # at once, before torch loads and the lock makes the folder
-    with one_torch_thread(plan):
+    with _one_torch_thread(plan):
         learner = make_learner(plan, device)
         with owning(run.folder):
-            return _Trainer(run, learner, check_free(run.folder, overwrite), label).carry_on()
+            return _Trainer(run, learner, check_free(run.folder, overwrite), label).train()
 
 
 def resume(
@@ -95,9 +121,9 @@ def resume(
             if (steps := check_integer("steps", steps, 1, LONGEST_RUN)) <= run.steps:
                 raise ValueError(f"the run has done {run.steps:,} steps already: ask for more")
             run.plan = replace(run.plan, steps=steps)
-        with one_torch_thread(run.plan):
+        with _one_torch_thread(run.plan):
             learner = _restored(run, arrays, device)
-            return run if run.finished else _Trainer(run, learner, [], label).carry_on()
+            return run if run.finished else _Trainer(run, learner, [], label).train()
 
 
 def _restored(run: Run, arrays: dict[str, Array], device: str) -> Learner:
@@ -116,7 +142,34 @@ def baselines_of(game: str) -> list[str]:
 
 
 def require_extra() -> None:
+    """Raise MissingExtraError unless what training needs is installed."""
     require("train", "training", "sb3_contrib", "tensorboard", "matplotlib", "filelock")
+
+
+def make_learner(plan: Plan, device: str = "cpu") -> Learner:
+    """An untrained learner for a plan."""
+    if plan.algo in _WITH_TORCH:
+        learner: Learner = resolve_name(f"{__package__}.{_WITH_TORCH[plan.algo]}")(plan, device)
+        return learner
+    if device not in ("cpu", "auto"):
+        raise ValueError(f"the value learner runs on the CPU only, not on {device!r}")
+    return TdLearner(plan)
+
+
+@contextmanager
+def _one_torch_thread(plan: Plan) -> Iterator[None]:
+    """The networks are so small that more threads only contend. OMP_NUM_THREADS overrules this."""
+    if plan.algo not in _WITH_TORCH or "OMP_NUM_THREADS" in os.environ:
+        yield
+        return
+    import torch
+
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 @contextmanager
@@ -135,7 +188,10 @@ def _deferred(*numbers: int) -> Iterator[set[int]]:
 
 
 class _Trainer:
-    """`old` is the files of a run that this one replaces. They stay until its first save."""
+    """Trains one run to its end, or until a signal comes.
+
+    `old` holds the files of a run that this one replaces. They stay until its first save.
+    """
 
     def __init__(self, run: Run, learner: Learner, old: list[Path], label: str | None) -> None:
         self.run = run
@@ -151,7 +207,7 @@ class _Trainer:
             for name in baselines_of(plan.game)
         }
 
-    def carry_on(self) -> Run:
+    def train(self) -> Run:
         run = self.run
         with _deferred(signal.SIGINT, signal.SIGTERM) as signals:  # no update is cut in half
             if not self.old:
@@ -165,7 +221,7 @@ class _Trainer:
         return run
 
     def learn_until(self, signals: set[int]) -> None:
-        from solitaire_agents.training.logs import Log
+        from solitaire_agents.training.charts import Log
 
         run = self.run
         plan = run.plan
@@ -223,11 +279,11 @@ class _Trainer:
         self.save(replace(weights, training=training) if run.best is run.curve[-1] else None)
         if self.label or not sys.stderr.isatty():  # a log file gets lines in place of the bar
             line = f"{run.steps:,} steps: {figures['wins']:.1%} of {self.validation}"
-            print(f"{self.label}: {line}" if self.label else line, file=sys.stderr)
+            print(printable(f"{self.label}: {line}") if self.label else line, file=sys.stderr)
         return {f"validation/{name}": value for name, value in figures.items()}
 
     def save(self, best: Weights | None = None) -> None:
-        from solitaire_agents.training.curve import draw_curve
+        from solitaire_agents.training.charts import draw_curve
 
         self.finite_weights()
         with replacing(self.run.folder, self.old) as folder:
@@ -248,3 +304,38 @@ class _Trainer:
                 " try a lower learning_rate"
             )
         return weights
+
+
+class Validation:
+    """The fixed deals that choose a checkpoint: no evaluation deal, and none of the starts."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.keywords = {**plan.keywords, "skip_forced": True, "winnable_only": False}
+        self.winnable_only = bool(plan.keywords.get("winnable_only"))
+        size = plan.validation_deals
+        trained_on = {tuple(deck) for deck in deals_and_decks(check_items(plan.dealt))[1].tolist()}
+        found: list[Array] = []
+        while sum(map(len, found)) < size:
+            first = FIRST_TRAINING_DEAL + len(found) * size
+            deals = np.arange(first, first + size, dtype=np.uint64)
+            if trained_on:
+                deals = deals[[tuple(deck) not in trained_on for deck in decks_of(deals).tolist()]]
+            if self.winnable_only:
+                verdicts = solve_many(plan.game, deals, budget=DEALER_BUDGET, **plan.variant)
+                deals = deals[[verdict == "winnable" for verdict in verdicts]]
+            found.append(deals)
+        self.deals = np.concatenate(found)[:size]
+
+    def of(self, agent: Agent) -> dict[str, float]:
+        """The agent's win rate and mean score."""
+        results = play_timed(agent, self.deals, self.keywords).games
+        return {"wins": float(results["won"].mean()), "score": float(results["score"].mean())}
+
+    @property
+    def span(self) -> int:
+        """How many deal numbers it takes up, from FIRST_TRAINING_DEAL on."""
+        return int(self.deals[-1]) - FIRST_TRAINING_DEAL + 1
+
+    def __str__(self) -> str:
+        kind = "winnable validation" if self.winnable_only else "validation"
+        return f"{len(self.deals):,} {kind} deals"

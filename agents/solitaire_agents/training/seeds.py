@@ -8,15 +8,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from solitaire_agents.players.seeding import check_seed
-from solitaire_agents.runs.folder import (
+from solitaire_agents.runs.plan import Plan
+from solitaire_agents.runs.run import (
     CHECKPOINT,
+    Run,
     check_free,
     files_of,
     owning,
     replacing,
 )
-from solitaire_agents.runs.plan import Plan
-from solitaire_agents.runs.run import Run
 from solitaire_agents.training.loop import UnfinishedWarning, require_extra, resume, train
 from solitaire_agents.workers import WorkerError, Workers
 from solitaire_env.deck.deals import at_most

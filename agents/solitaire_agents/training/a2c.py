@@ -2,7 +2,7 @@
 
 It plays `n_steps` steps of `n_envs` games, and then takes one gradient step on the very forward
 passes that it acted with. So the network sees each position once, where PPO's sees it twice.
-Its settings are declared in runs/network_settings.py.
+Its settings are declared in runs/plan.py.
 """
 
 from itertools import pairwise
@@ -17,7 +17,7 @@ from solitaire_agents.networks.scorer import ActionScorer
 from solitaire_agents.networks.weights import Weights
 from solitaire_agents.players.seeding import spread
 from solitaire_agents.runs.plan import Plan
-from solitaire_agents.training.learners import tensors
+from solitaire_agents.training import tensors
 from solitaire_env import SolitaireVectorEnv, load_game
 from solitaire_env.authoring import Array
 

@@ -13,7 +13,7 @@ from solitaire_agents.players.seeding import spread
 from solitaire_agents.runs.plan import Plan
 from solitaire_agents.sb3 import ActionScoringPolicy, make_vec_env
 from solitaire_agents.sb3.export import weights_of
-from solitaire_agents.training.learners.tensors import (
+from solitaire_agents.training.tensors import (
     checked_device,
     optimizer_for,
     reader_for,
@@ -27,7 +27,9 @@ _DQN_STRIDE = 8192  # steps between two looks at the clock
 _OURS = ("n_envs", "optimizer", "net_arch", "width", "flat")  # the rest are passed as they are
 
 
-class DeepLearner:
+class Sb3Learner:
+    """MaskablePPO, or PPO or DQN in a game without masks, as a `Learner`."""
+
     def __init__(self, plan: Plan, device: str) -> None:
         self.plan = plan
         self.done = 0
