@@ -8,7 +8,7 @@ import pytest
 
 from helpers import ROOT
 from solitaire_env import State, deck_of, deck_text, load_game, parse_deck, read_deals, saving
-from solitaire_env.records import typed_deck
+from solitaire_env.records import decks
 from solitaire_env.records.decks import parse_deals
 
 TYPED = ROOT / "tests/cases/typed"
@@ -46,7 +46,6 @@ def test_decks_on_many_lines():
         ("Note;Deal\n5;17\n;;\n6;17", [17, 17]),
         ("score\tdeal number\n#N/A\t17\n3\t33", [17, 33]),
         ("#,deal\n1,17\n# to do, perhaps\n2,33", [17, 33]),
-        ("note deal\nhard 17\neasy 33", [17, 33]),
         ("deal\n17\ndeal\n33", [17, 33]),
         ("Deal;;\nnote;deal;1st try\nx;0;lost", [0]),
         ("My favourite deal\n17\n33", [17, 33]),
@@ -69,6 +68,7 @@ def test_tables_are_read_by_their_column(text, deals):
         ('deal,note\n17,"hard\n33,easy', "line 2: unexpected end"),
         (f"deal,deck\n18,{TEXT}", "line 2: its cells name different deals"),
         ("name,deal\n#1,17\nb,33", "line 2: this may be a row or a remark"),
+        ("note deal\nhard 17\neasy 33", "line 2"),
         ("#VALUE!\n33", "line 1"),
         ("My favourite is 17 so far\n33", "line 1"),
         ("Deal 17 was hard\ndeal\n33", "line 1"),
@@ -115,7 +115,7 @@ def test_json_is_read_by_the_game(monkeypatch):
     one = json.dumps({"cards": DECK}, indent=1)
     with pytest.raises(ValueError, match="has no `deal_format`"):
         parse_deck(one, "pyramid")
-    monkeypatch.setattr(typed_deck, "load_game", lambda name: game)
+    monkeypatch.setattr(decks, "load_game", lambda name: game)
     assert parse_deck(one, "pyramid") == DECK
     for two in (f"{one}\n{one}", f"[{one}, {one}]"):
         assert parse_deals(two, "pyramid") == [DECK, DECK]

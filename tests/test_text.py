@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from helpers import GAMES, ROOT, every_game, random_game
 from solitaire_env import State, load_game, saving
 from solitaire_env.deck.deals import deck_of
+from solitaire_env.files import MAX_FILE_BYTES
 from solitaire_env.records.decks import (
-    MAX_FILE_BYTES,
     check_deck,
     deck_text,
     parse_deals,

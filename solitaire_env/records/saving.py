@@ -10,10 +10,16 @@ from typing import Any
 
 from solitaire_env.contract.game import Game, load_game
 from solitaire_env.contract.registry import game_names
-from solitaire_env.files import write_atomically
+from solitaire_env.files import (
+    Skipped,
+    decode,
+    numbered_lines,
+    on_line,
+    read_text,
+    write_atomically,
+)
 from solitaire_env.records.decks import deck_text
 from solitaire_env.records.state import State
-from solitaire_env.records.text import Skipped, decode, on_line, read_text
 
 TEXT_VERSION = 1
 MAX_CHARACTERS = 100_000
@@ -56,7 +62,7 @@ def from_text(text: str | bytes, skipped: Skipped | None = None) -> State:
         text = decode(text[: 4 * MAX_CHARACTERS + 8], "the saved game")
     if len(text) > MAX_CHARACTERS:
         raise ValueError(f"a saved game can have at most {MAX_CHARACTERS:,} characters")
-    lines = [raw.partition("#")[0].strip("\ufeff\x1a").strip() for raw in text.splitlines()]
+    lines = [line.partition("#")[0].strip() for _, line in numbered_lines(text)]
     game = _game_of(lines)
     keys = {"aces", *_KEYS, *(name.lower() for name in game.keywords)}
     header: dict[str, str] = {}

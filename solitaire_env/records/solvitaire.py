@@ -1,5 +1,9 @@
-"""Deals in the JSON of Solvitaire, the solver of Blake and Gent, which other programs read too."""
+"""Deals that other programs write as piles: the JSON of Blake and Gent's Solvitaire, and PySol's.
 
+A *layout* is a dict with the keys of that JSON. A game's `deal_format` turns one into a deck.
+"""
+
+import json
 import re
 import reprlib
 from collections import Counter
@@ -7,13 +11,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from solitaire_env.deck.cards import RANKS, SUITS, card_text
+from solitaire_env.deck.cards import RANKS, SUITS, card_text, cards_among, words_of
+from solitaire_env.files import Skipped, numbered_lines, without_marks
 
 PILES = "tableau piles"
 STOCK = "stock"
 HOLE = "hole"
 _RANK_NAMES = [rank.replace("T", "10") for rank in RANKS]
 _RANK_OF = {name: r for r in range(13) for name in (RANKS[r], _RANK_NAMES[r], str(r + 1))}
+
+Layouts = dict[str, dict[str, Any]]  # each under the words by which an error names it
+
+_JSON = re.compile(r"\s*(\[\s*)?\{")
+_BOARD = re.compile(r"^\W{0,8}(talon|foundations) ?:", re.IGNORECASE | re.MULTILINE)
+_LABELS = {"TALON": STOCK, "FOUNDATIONS": HOLE}
 
 
 @dataclass(frozen=True)
@@ -116,3 +127,53 @@ def _card(name: Any) -> int:
     if not match or match[1] not in _RANK_OF:
         raise ValueError(f'{reprlib.repr(name)} is not a card, such as "10H" or "Ks"')
     return 13 * SUITS.index(match[2]) + _RANK_OF[match[1]]
+
+
+def layouts_in(text: str, skipped: Skipped | None = None) -> Layouts:
+    """The layouts in a text, which has none if it is in neither form."""
+    text = without_marks(text)
+    if _JSON.match(text):
+        return _in_json(text)
+    return _in_boards(text, skipped) if _BOARD.search(text) else {}
+
+
+def _in_json(text: str) -> Layouts:
+    """Objects that follow one another, or stand in a list."""
+    values: list[Any] = []
+    place = 0
+    decoder = json.JSONDecoder()
+    filled = re.compile(r"\S")
+    try:
+        while start := filled.search(text, place):
+            found, place = decoder.raw_decode(text, start.start())
+            values += found if isinstance(found, list) else [found]
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"the JSON is faulty: {error}") from None
+    layouts = {f"deal {number} of the JSON": value for number, value in enumerate(values, 1)}
+    for name, value in layouts.items():
+        if not isinstance(value, dict):
+            raise ValueError(f"{name}: {reprlib.repr(value)} is not an object")
+    return layouts
+
+
+def _in_boards(text: str, skipped: Skipped | None) -> Layouts:
+    """A board is its labelled lines, and then a line for each pile. Other lines are titles."""
+    layouts: Layouts = {}
+    board: dict[str, Any] = {}
+    for number, line in numbered_lines(text):
+        words = words_of(re.sub("[<>]", " ", line.partition("#")[0]))  # <7H> is face down
+        if key := _LABELS.get(words[0] if words else ""):
+            if not board or board[PILES] or key in board:
+                board = layouts[f"the board at line {number}"] = {PILES: []}
+            # The first card of the talon is turned first, and the last card of the stock.
+            board[key] = words[:0:-1] if key == STOCK else " ".join(words[1:])
+        elif board and cards_among(words):
+            board[PILES].append(words)
+        elif cards_among(words) or re.fullmatch(r"(DEAL )?\d+", " ".join(words)):
+            raise ValueError(
+                f"line {number}: {reprlib.repr(line)} is not part of a board: keep other deals in"
+                " another file, and start a remark with #"
+            )
+        elif words and skipped:
+            skipped(number, line)
+    return layouts

@@ -12,7 +12,7 @@ from solitaire_agents.cli import options as o
 from solitaire_agents.players.agent import Agent
 from solitaire_agents.players.asking import ask_until_it_acts, start_games
 from solitaire_env import Simulator, State
-from solitaire_env.records.text import read_text
+from solitaire_env.files import read_text
 from solitaire_env.text.tables import MAX_TABLE_CHARACTERS
 
 ADVICE_VERSION = 1

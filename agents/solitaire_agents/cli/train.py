@@ -24,7 +24,7 @@ from solitaire_agents.training import Plan, Run, Study
 from solitaire_agents.training.loop import baselines_of
 from solitaire_agents.training.seeds import seed_runs
 from solitaire_env import load_game, read_deals
-from solitaire_env.records.text import read_text
+from solitaire_env.files import read_text
 
 if sys.version_info >= (3, 11):
     import tomllib
