@@ -14,8 +14,8 @@ from solitaire_env.envs.wrappers import MaskInObservation, VectorMaskInObservati
 from solitaire_env.errors import IllegalMoveError, MissingExtraError
 from solitaire_env.records import saving
 from solitaire_env.records.decks import deck_text, parse_deck, read_deals
+from solitaire_env.records.starts import load_suite
 from solitaire_env.records.state import State
-from solitaire_env.records.suites import load_suite
 from solitaire_env.render import picture
 from solitaire_env.solver import Solution, solve, solve_many
 

@@ -15,7 +15,6 @@ from solitaire_env import (
     State,
     deck_of,
     load_game,
-    positions_of,
     solve,
     solve_many,
 )
@@ -59,7 +58,6 @@ def test_it_plays_as_the_environment_does(game, keywords):
 def test_deals_decks_states_and_environments_give_the_same_games():
     by_deal = Simulator("pyramid", deals=[3, 4])
     assert_same(all_of(Simulator("pyramid", decks=[deck_of(3), deck_of(4)])), all_of(by_deal))
-    assert_same(positions_of(by_deal.game, [deck_of(3), 4]), by_deal.positions)
 
     state, env = random_game("pyramid", 3, 9, aces="rank"), make("pyramid", aces="rank")
     obs, _ = env.set_state(state)

@@ -1,13 +1,17 @@
-"""Where games start: deal numbers, decks and states, as users give them."""
+"""Where games start: deal numbers, decks and states as users give them, and the fixed suites."""
 
+import csv
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set, Sized
 from functools import cache
-from typing import Any, TypeAlias
+from importlib.resources import files
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from solitaire_env.contract.game import Game
+from solitaire_env.contract.game import Game, load_game
+from solitaire_env.contract.variant import Variant
 from solitaire_env.deck.deals import MAX_DEALS, at_most, check_deal, check_deals, decks_of
+from solitaire_env.errors import check_choice
 from solitaire_env.kernels.arrays import Array
 from solitaire_env.kernels.compiling import kernel
 from solitaire_env.records.decks import Deck, check_deck
@@ -71,7 +75,7 @@ def states_among(items: Items, game: Game, **keywords: Any) -> dict[int, State]:
 
 
 def deals_and_decks(items: Items) -> tuple[Array, Array]:
-    """Each checked item's deal number, which is 0 if it has none, and its deck."""
+    """Each checked item's deal number `[B]`, which is 0 if it has none, and its deck `[B, 52]`."""
     if isinstance(items, np.ndarray):
         return items, decks_of(items)
     numbers = (item.deal if isinstance(item, State) else item for item in items)
@@ -83,24 +87,8 @@ def deals_and_decks(items: Items) -> tuple[Array, Array]:
     return deals, decks
 
 
-def positions_of(game: Game, items: Any, **keywords: Any) -> Array:
-    """The positions of deal numbers, decks and states, hidden cards and all, for a kernel.
-
-    Args:
-        game: The game, from `load_game`.
-        items: Deal numbers, decks and states, in any mix.
-        **keywords: The game's own.
-
-    Returns:
-        A new array of the type `game.position`.
-    """
-    items = check_items(items)
-    variant = game.variant(**keywords)
-    return laid_out(game, variant.number, items, states_among(items, game, **variant))
-
-
 def laid_out(game: Game, variant: int, items: Items, states: Mapping[int, State]) -> Array:
-    """`positions_of`, for checked items and the states among them."""
+    """The positions `[B]` of checked items and of the states among them, with hidden cards."""
     positions = np.zeros(len(items), game.position)
     _starter(game)(positions, deals_and_decks(items)[1], variant)
     for i, state in states.items():
@@ -179,3 +167,59 @@ def _each(check: Callable[[Any], Any], values: Iterable[Any], what: str) -> list
         except ValueError as error:
             raise ValueError(f"{what} {i}: {error}") from None
     return checked
+
+
+def _suite_rows(name: str) -> list[list[str]]:
+    text = files("solitaire_env.seeds").joinpath(f"{name}.csv").read_text("utf-8")
+    return list(csv.reader(text.splitlines()))[1:]
+
+
+# A suite never changes, and neither does what a name without its version stands for.
+_INDEX = {suite: (game, rules) for suite, game, rules in _suite_rows("index")}
+SUITES = {suite: game for suite, (game, _) in _INDEX.items()}
+
+
+class Suite(NamedTuple):
+    """Fixed deals of one game, each with the verdict of a solver that sees all cards."""
+
+    name: str
+    game: str
+    deals: Array
+    verdicts: list[str]
+
+    @property
+    def fixed_rules(self) -> dict[str, Any]:
+        """The keywords that its line of the index names. In `evaluate`, agents choose the rest."""
+        game = load_game(self.game)
+        keywords = dict[str, Any]()
+        for rule in _INDEX[self.name][1].split():
+            keywords |= game.read_keyword(*rule.split("="))
+        return keywords
+
+    @property
+    def variant(self) -> Variant:
+        """The rules that the verdicts hold under."""
+        return load_game(self.game).variant(**self.fixed_rules)
+
+
+def load_suite(name: str) -> Suite:
+    """A benchmark suite. A name without its version means `-v1`.
+
+    Examples:
+        >>> load_suite("scorpion-winnable").deals[:3].tolist()
+        [33, 49, 58]
+    """
+    name = check_choice("suite", f"{name}-v1" if f"{name}-v1" in SUITES else name, SUITES)
+    rows = _suite_rows(name)
+    deals = np.array([int(deal) for deal, _ in rows], np.uint64)
+    return Suite(name, SUITES[name], deals, [verdict for _, verdict in rows])
+
+
+@cache
+def known_verdicts(game: str, **keywords: Any) -> dict[int, str]:
+    """The verdict of every deal that is in a suite, for a game and its own keywords."""
+    verdicts: dict[int, str] = {}
+    for suite in (load_suite(name) for name in SUITES if SUITES[name] == game):
+        if suite.variant == load_game(game).variant(**keywords):
+            verdicts.update(zip(suite.deals.tolist(), suite.verdicts, strict=True))
+    return verdicts

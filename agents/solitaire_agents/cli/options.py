@@ -13,8 +13,8 @@ from typer import Argument, Option
 from solitaire_env import State, game_names, load_game, parse_deck, read_deals, saving
 from solitaire_env.deck.deals import check_deal
 from solitaire_env.records.decks import is_remark
+from solitaire_env.records.starts import SUITES
 from solitaire_env.records.state import check_state
-from solitaire_env.records.suites import SUITES
 
 GameName = Annotated[
     str, Argument(metavar="GAME", help=f"{', '.join(game_names())}.", show_default=False)

@@ -10,9 +10,8 @@ from solitaire_env import State, load_suite
 from solitaire_env.authoring import Array, Game
 from solitaire_env.deck.deals import MAX_DEALS
 from solitaire_env.errors import check_integer
-from solitaire_env.records.starts import Items, check_items, deals_and_decks
+from solitaire_env.records.starts import Items, Suite, check_items, deals_and_decks
 from solitaire_env.records.state import check_state
-from solitaire_env.records.suites import Suite
 
 DEFAULT_DEALS = 10_000
 

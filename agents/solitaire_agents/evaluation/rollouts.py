@@ -17,7 +17,7 @@ from solitaire_env import NO_ACTION
 from solitaire_env.authoring import Array, Game
 from solitaire_env.contract.game import MAX_NO_ACTIONS
 from solitaire_env.engine.batch import Batch
-from solitaire_env.kernels.stopwatch import stopwatch
+from solitaire_env.kernels.compiling import stopwatch
 from solitaire_env.records.starts import Items
 
 # Deals are played in chunks, each with its own seed, so it does not matter who plays which.

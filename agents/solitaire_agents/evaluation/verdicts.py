@@ -12,8 +12,7 @@ from solitaire_agents.games import entry_of
 from solitaire_agents.workers import Progress, Workers
 from solitaire_env import solve_many
 from solitaire_env.authoring import Array, Game
-from solitaire_env.records.starts import Items
-from solitaire_env.records.suites import SUITES, known_verdicts, load_suite
+from solitaire_env.records.starts import SUITES, Items, known_verdicts, load_suite
 from solitaire_env.solver import BUDGET
 from solitaire_env.solver.dealer import solver_for
 

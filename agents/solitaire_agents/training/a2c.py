@@ -49,6 +49,7 @@ class ActorCritic(nn.Module):
                 nn.init.zeros_(layer.bias)
 
     def forward(self, observations: Array) -> tuple[Tensor, Tensor]:
+        """Logits `[B, num_actions]` and values `[B]`, for observations `[B, size]`."""
         device = self.critic.weight.device
         if self.reader:  # numpy picks out the live actions faster than torch does
             rows = (torch.from_numpy(part).to(device) for part in self.reader.rows(observations))
@@ -60,6 +61,8 @@ class ActorCritic(nn.Module):
 
 
 class A2cLearner:
+    """A2C as a `Learner`. A rollout's arrays are `[n_steps, n_envs]`."""
+
     def __init__(self, plan: Plan, device: str) -> None:
         self.plan = plan
         self.settings = plan.settings
@@ -74,6 +77,7 @@ class A2cLearner:
         self.deal(0)
 
     def deal(self, done: int) -> None:
+        """Start new games, seeded by the run's seed and the steps done."""
         self.obs, self.info = self.envs.reset(seed=spread(self.plan.seed, done))
         self.rng = np.random.default_rng(spread(self.plan.seed, done, 1))
 
@@ -85,7 +89,7 @@ class A2cLearner:
         rewards = np.empty(shape, np.float32)
         ended = np.empty(shape, bool)
         wins = 0
-        chances = 1 - self.rng.random((*shape, 1), np.float32)  # never 0, which any action passes
+        uniform = 1 - self.rng.random((*shape, 1), np.float32)  # never 0, which any action passes
 
         # Play, keeping the graph of every forward pass.
         all_logits = []
@@ -95,8 +99,8 @@ class A2cLearner:
             legal = torch.from_numpy(self.info["action_mask"].view(bool)).to(device)
             all_logits.append(logits := scores.where(legal, ILLEGAL))
             all_values.append(value)
-            odds = logits.detach().softmax(1).cumsum(1).cpu().numpy()
-            actions[t] = (odds >= chances[t] * odds[:, -1:]).argmax(1)
+            cumulative = logits.detach().softmax(1).cumsum(1).cpu().numpy()
+            actions[t] = (cumulative >= uniform[t] * cumulative[:, -1:]).argmax(1)
             self.obs, rewards[t], terminated, truncated, self.info = self.envs.step(actions[t])
             ended[t] = terminated | truncated
             if ended[t].any():
@@ -105,21 +109,22 @@ class A2cLearner:
         # Backwards, so that each target mixes the next value with the next target: TD(lambda).
         values = torch.stack(all_values)
         with torch.no_grad():
-            ahead = self.network(self.obs)[1].cpu().numpy()
-            guesses = values.cpu().detach().numpy()
+            next_return = self.network(self.obs)[1].cpu().numpy()
+            predicted = values.cpu().detach().numpy()
             targets = np.empty_like(rewards)
+        gae_lambda = settings["gae_lambda"]
         for t in reversed(range(settings["n_steps"])):
-            targets[t] = rewards[t] + np.where(ended[t], 0, settings["gamma"] * ahead)
-            ahead = settings["gae_lambda"] * targets[t] + (1 - settings["gae_lambda"]) * guesses[t]
-        advantages = (targets - guesses).ravel()
+            targets[t] = rewards[t] + np.where(ended[t], 0, settings["gamma"] * next_return)
+            next_return = gae_lambda * targets[t] + (1 - gae_lambda) * predicted[t]
+        advantages = (targets - predicted).ravel()
         advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
 
         # One step on all three losses.
-        log_odds = torch.cat(all_logits).log_softmax(1)
-        chosen = log_odds.gather(1, torch.from_numpy(actions).view(-1, 1).to(device)).squeeze(1)
+        log_probs = torch.cat(all_logits).log_softmax(1)
+        chosen = log_probs.gather(1, torch.from_numpy(actions).view(-1, 1).to(device)).squeeze(1)
         policy_loss = -(chosen * torch.from_numpy(advantages).to(device)).mean()
         value_loss = nn.functional.mse_loss(values, torch.from_numpy(targets).to(device))
-        entropy = -(log_odds.softmax(1) * log_odds).sum(1).mean()
+        entropy = -(log_probs.softmax(1) * log_probs).sum(1).mean()
         self.optimizer.zero_grad()
         loss = policy_loss + settings["vf_coef"] * value_loss - settings["ent_coef"] * entropy
         torch.autograd.backward(loss)

@@ -35,7 +35,7 @@ from solitaire_env import FIRST_TRAINING_DEAL, solve_many
 from solitaire_env.authoring import Array
 from solitaire_env.deck.deals import decks_of
 from solitaire_env.errors import check_integer, require
-from solitaire_env.kernels.stopwatch import stopwatch
+from solitaire_env.kernels.compiling import stopwatch
 from solitaire_env.records.starts import check_items, deals_and_decks
 from solitaire_env.solver.dealer import DEALER_BUDGET
 
