@@ -20,6 +20,14 @@ def after(game, deal, *moves, **keywords):
     return state
 
 
+def first_moves(game, deal, moves, **keywords):
+    """The position after always playing the lowest action."""
+    state = State.new(game, deal=deal, **keywords)
+    while state.legal and len(state.actions) < moves:
+        state = state.after(state.legal[0])
+    return state
+
+
 def items_of(state):
     """The front card or space at each place."""
     piles = piles_of(scene_of(state)).values()

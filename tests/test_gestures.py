@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from gestures import after, check_drop, items_of, positions, where
+from gestures import after, check_drop, first_moves, items_of, positions, where
 from solitaire_agents.interactive import gestures
 from solitaire_agents.interactive.gestures import Gestures, piles_of, place_of
 from solitaire_env import IllegalMoveError, card_number, card_text, game_names, load_game, scene_of
@@ -62,6 +62,8 @@ def test_a_drop_on_a_card_is_played_just_when_that_move_could_be_typed(game):
                 typed = state.parse(f"{card_text(cards[source])} on {card_text(cards[target])}")
             with suppress(IllegalMoveError):
                 dropped = table.move_meant(source, target)
+            if dropped and "freed" in dropped.note:
+                continue
             assert (dropped and dropped.action) == (typed if typed in state.legal else None)
 
 
@@ -86,6 +88,8 @@ def test_a_drop_on_a_card_is_played_just_when_that_move_could_be_typed(game):
         (("klondike", 28, "AC up"), ("AC", "2D"), "no card comes back from it"),
         (("klondike", 28), ("AH",), "No: AH is out of reach"),
         (("vegas", 28), ("3H", "JD"), "No: 3H cannot go on JD: a card goes on one that is"),
+        (("vegas", 28, "turn"), ("3H", "waste"), "no card is played to the waste"),
+        (("vegas", 28), ("3H", "stock"), "cannot go there: no card is played to the stock"),
         (("golf", 0), ("waste",), "cannot be moved: no card comes back from the waste"),
     ],
 )
@@ -104,6 +108,30 @@ def test_a_king_dropped_on_any_empty_column_goes_to_the_leftmost(game, deal):
             assert answer(state, kings[0], empty[1]).endswith("the leftmost")
             return
     raise AssertionError("no position had two empty columns")
+
+
+@pytest.mark.parametrize(
+    ("state", "shifted", "onto", "freed"),
+    [(("klondike", 0, 49, 1), "2D", "3C", "3S"), (("vegas", 3, 27, 3), "2S", "3D", "3H")],
+)
+def test_moving_part_of_a_run_sends_up_the_card_that_it_frees(state, shifted, onto, freed):
+    state = first_moves(*state[:3], draw=state[3])
+    for gesture in ((shifted, onto), (shifted,)):
+        said = answer(state, *gesture)
+        assert said.startswith(f"{freed} to ")
+        assert said.endswith(f"that freed {freed}, which went up")
+
+
+@pytest.mark.parametrize("game", ["vegas", "tripeaks", "black-hole"])
+def test_a_card_that_cannot_be_picked_up_is_not_told_what_its_pile_takes(game):
+    for state in positions(game, [0]):
+        table = Gestures(state)
+        for place, item in items_of(state).items():
+            if isinstance(item, Card):
+                try:
+                    table.move_meant(place)
+                except IllegalMoveError as error:
+                    assert "no card is played to" not in str(error)
 
 
 def test_a_scene_with_no_rules_falls_back_on_the_notation(monkeypatch):

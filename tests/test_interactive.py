@@ -60,12 +60,35 @@ def test_rules_reach_play_and_watch(cli):
 
 def test_hindsight_names_the_move_that_lost():
     end = random_game("pyramid", 2)
-    summary, kept = game_at(end).hindsight(end)
+    summary, kept = hindsight.hindsight_of(end)
     verdicts = [solve("pyramid", state=end.before(made)).verdict for made in (kept, kept + 1)]
     assert verdicts == ["winnable", "unwinnable"]
     assert f"Move {kept + 1}, {end.moves()[kept]}, threw it away" in summary
     hopeless = random_game("scorpion", 0)
-    assert "could not be won" in game_at(hopeless).hindsight(hopeless).summary
+    assert "could not be won" in hindsight.hindsight_of(hopeless).summary
+
+
+@pytest.mark.parametrize(
+    ("winnable", "lost", "words", "kept"),
+    [
+        (range(3), range(9, 99), r"could be won\. At move 3, .* after move 9,", 2),
+        (range(0), range(9, 99), r"could not tell .* After move 9,", None),
+        ({*range(41)} - {30}, range(41, 99), r"Move 41, .* threw it away", 40),
+    ],
+)
+def test_hindsight_goes_on_past_undecided_positions(monkeypatch, winnable, lost, words, kept):
+    def winning_move(state, budget):
+        if len(state.actions) in winnable:
+            return "winnable", state.legal[0]
+        return "unwinnable" if len(state.actions) in lost else "unknown", None
+
+    monkeypatch.setattr(hindsight, "winning_move", winning_move)
+    end = State.new("pyramid", deal=106)
+    while end.legal:
+        end = end.after(end.legal[0])
+    summary, last_chance = hindsight.hindsight_of(end)
+    assert re.search(words, summary)
+    assert last_chance == kept
 
 
 def test_hindsight_without_a_solver(monkeypatch):

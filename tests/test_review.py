@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -7,9 +8,8 @@ import pytest
 from helpers import random_game
 from solitaire_agents import Replay, evaluate, label, make_agent
 from solitaire_agents.judging.luck import LuckMeter
-from solitaire_agents.reviewing.review import review
-from solitaire_agents.web.replay import can_review, review_page
-from solitaire_env import State, load_game, saving
+from solitaire_agents.reviewing import review
+from solitaire_env import State, saving
 
 WINNABLE = 3
 
@@ -39,14 +39,28 @@ def test_a_row_has_the_moves_chance_beside_the_best_and_the_luck_that_followed(e
 def test_the_table_lists_the_worst_moves_and_tells_the_judge_from_hindsight(end):
     reviewed = review(end)
     worst = max(reviewed.rows(), key=lambda row: row["loss"])
-    luckiest = max(reviewed.cards, key=lambda card: abs(card.luck))
-    moves, cards = reviewed.tables()
+    greatest = max(reviewed.rows(), key=lambda row: abs(row["swing"]))
+    moves, swings = reviewed.tables()
     assert moves["worst moves"][0] == f"{worst['move']}. {worst['played_text']}"
-    assert len(moves["worst moves"]) == 5
-    assert luckiest.card in cards["best and worst cards"]
+    assert min(map(float, moves["points lost"])) >= 1
+    assert f"{100 * greatest['swing']:+.1f}" in swings["points of swing"]
     for shown in (str(reviewed), reviewed._repr_html_()):
         assert "a good bet that lost is not a mistake" in shown
         assert "Hindsight, by a solver that sees all cards: The deal could be won" in shown
+
+
+@pytest.mark.parametrize("finished", [True, False])
+def test_the_openings_chance_the_swings_and_the_losses_add_up_to_the_result(end, finished):
+    state = end if finished else end.before(12)
+    reviewed = review(state)
+    rows = reviewed.rows()
+    result = float(state.won) if finished else np.nanmax(label([state]))
+    swings = sum(row["swing"] for row in rows)
+    assert rows[0]["best_chance"] + swings - reviewed.loss == pytest.approx(result)
+    assert all(0 <= row["chance"] + row["swing"] <= 1 for row in rows)
+    opening, swung, lost, said, *_ = map(float, re.findall(r"[-+]?\d+\.?\d*", reviewed.totals()))
+    assert opening + swung - lost == pytest.approx(said)
+    assert swung == pytest.approx(100 * swings, abs=0.15)
 
 
 @pytest.mark.parametrize("moves", [0, 12])
@@ -55,7 +69,7 @@ def test_the_review_of_an_unfinished_game_tells_nothing_of_its_hidden_cards(end,
     twin = State("golf", state.deck[:45] + state.deck[:44:-1], state.actions)
     state = replace(state, deal=None)
     assert review(state).to_dict() == review(twin).to_dict()
-    assert review_page(state) == review_page(twin)
+    assert Replay(review(state)).html == Replay(review(twin)).html
     assert "Not finished" in str(review(state))
 
 
@@ -88,7 +102,6 @@ def test_a_page_keeps_a_judges_name_as_text_and_takes_no_agent(end):
     judge = make_agent("value", "golf")
     judge.name = "</script><b>"
     assert judge.name not in Replay(review(end, judge)).html
-    assert can_review(load_game("golf"))
     with pytest.raises(ValueError, match="takes no agent"):
         Replay(review(end), judge)
 
@@ -96,7 +109,7 @@ def test_a_page_keeps_a_judges_name_as_text_and_takes_no_agent(end):
 def test_the_command(cli, tmp_path, end):
     saving.save(end, tmp_path / "game.txt")
     assert cli("review game.txt --out game.html").out == f"{review(end)}\n"
-    assert (tmp_path / "game.html").read_text("utf-8") == review_page(end)
+    assert (tmp_path / "game.html").read_text("utf-8") == Replay(review(end)).html
     assert json.loads(cli("review game.txt --json").out)["moves"] == review(end).rows()
     assert "already exists" in cli("review game.txt --out game.html", code=2).err
     assert "must end in .html" in cli("review game.txt --out game.txt --overwrite", code=2).err

@@ -16,7 +16,7 @@ from starlette.testclient import TestClient
 from helpers import random_game
 from solitaire_agents import make_agent
 from solitaire_agents.web import lobby
-from solitaire_agents.web.app import MAX_REQUEST_BYTES, make_app
+from solitaire_agents.web.server import MAX_REQUEST_BYTES, make_app
 from solitaire_env import State, saving
 
 OPENING = State.new("pyramid", deal=0)
@@ -52,8 +52,9 @@ def client():
 )
 def test_strangers_are_refused(client, headers):
     game, move = new_game(client), {"turn": 0, "action": 5}
-    assert client.get("/", headers=headers).status_code == 403
-    assert client.post(f"{game}/move", json=move, headers=headers).status_code == 403
+    refusal = 400 if "host" in headers else 403
+    assert client.get("/", headers=headers).status_code == refusal
+    assert client.post(f"{game}/move", json=move, headers=headers).status_code == refusal
     own = {"origin": HERE, "sec-fetch-site": "same-origin"}
     assert client.post(f"{game}/move", json=move, headers=own).json()["moves"] == ["Q♣ to slot 5"]
 
@@ -113,7 +114,7 @@ def test_only_the_pages_own_files_are_served(client):
     assert page.headers["content-security-policy"].startswith("default-src 'self'")
     for name in re.findall(r'(?:src|href)="([^"#]+)"', page.text):
         assert client.get(f"/{name}").status_code == 200
-    for path in ("/app.py", "/%2e%2e/app.py", "/replay.html"):
+    for path in ("/server.py", "/static/server.py", "/static/%2e%2e/server.py"):
         assert client.get(path).status_code == 404
 
 
@@ -153,7 +154,20 @@ def test_a_game_is_resumed_as_a_copy_with_its_automatic_moves(client):
 
 
 def test_a_review_waits_for_the_end(client):
-    assert "waits for the end" in client.get(f"{new_game(client)}/review").json()["error"]
+    reply = client.get("/review", params={"game": saving.to_text(OPENING)})
+    assert reply.text.startswith("There is no review: a review says what is hidden")
+
+
+def test_the_hints_agent_judges_and_finds_no_fault_with_its_hints():
+    opening = State.new("golf", deal=14)
+    games = lobby.Lobby(opening, make_agent("planner@0.1", "golf"))
+    game = games.prepare(opening).game
+    while game.state.legal:
+        game.play(game.hint(game.state).action)
+    reviewed = games.review(game.state)
+    assert (reviewed.judge, reviewed.loss) == ("planner@0.1", 0)
+    assert game.agents_game(game.state) == game.state
+    assert lobby.Lobby(opening, make_agent("greedy", "golf")).review(game.state).judge == "value"
 
 
 def test_a_planner_with_an_effort_gets_the_weights_for_the_rules_in_play():

@@ -19,7 +19,7 @@ from solitaire_agents.players.agent import Agent
 from solitaire_agents.players.lookahead import Lookahead
 from solitaire_agents.players.sampling import Sampler
 from solitaire_agents.players.value import Value
-from solitaire_agents.reviewing.review import review
+from solitaire_agents.reviewing import review
 from solitaire_agents.shipped.catalogue import agent_names, make_agent, shipped_weights
 from solitaire_agents.web.replay import Replay
 from solitaire_agents.workers import connect_to_ray

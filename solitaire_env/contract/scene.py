@@ -28,6 +28,7 @@ class Card(NamedTuple):
             "dim" for one that is known but out of reach.
         shown: The height that the next card leaves uncovered. It can be read down to 11.
         rule: As for a `Space`, for this card and those on it in its pile.
+        stuck: What a person is told who picks it up when no `Move` does. By default, the `rule`.
     """
 
     x: int
@@ -36,6 +37,7 @@ class Card(NamedTuple):
     mark: Literal["", "moved", "offer", "dim"] = ""
     shown: int = CARD_HEIGHT
     rule: str = ""
+    stuck: str = ""
 
 
 class Space(NamedTuple):
@@ -60,11 +62,19 @@ class Space(NamedTuple):
 
 
 class Caption(NamedTuple):
-    """A line of text, placed by its centre."""
+    """A line of text, placed by its centre.
+
+    Attributes:
+        x: Its centre.
+        y: Its centre.
+        text: The line.
+        status: Words of it that the page repeats beside the score and the result, such as "+$18".
+    """
 
     x: int
     y: int
     text: str
+    status: str = ""
 
 
 class Move(NamedTuple):

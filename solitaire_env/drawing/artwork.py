@@ -93,7 +93,8 @@ def _space(space: Space) -> list[Shape]:
         suit = SUIT_NAMES[SUIT_SYMBOLS.index(space.label)]
         label: Shape = Figure(suit, CARD_WIDTH / 2, CARD_HEIGHT / 2, 20, _LINE)
     else:
-        label = Text(space.label, CARD_WIDTH / 2, 36, 17, LIT if space.lit else "#b5d9c5")
+        height = 17 if len(space.label) <= 4 else 13
+        label = Text(space.label, CARD_WIDTH / 2, 36, height, LIT if space.lit else "#b5d9c5")
     outline = _blank(_HOLLOW, LIT, 3) if space.lit else _blank(_HOLLOW, _LINE)
     return [outline, label] if space.label else [outline]
 

@@ -1,41 +1,71 @@
 """A position of a game of piles as a `Scene`, with the moves that people can try on it."""
 
+from functools import cache
+from math import ceil
+from typing import NamedTuple
+
 from solitaire_env.contract import scene as items
 from solitaire_env.contract.scene import CARD_HEIGHT, CARD_WIDTH, FAN_STEP, HEIGHT, WIDTH, Scene
-from solitaire_env.deck.cards import NO_CARD, SUIT_SYMBOLS
+from solitaire_env.deck.cards import NO_CARD, SUIT_SYMBOLS, card_text
 from solitaire_env.kernels.arrays import Record
 from solitaire_env.piles import plain
-from solitaire_env.piles.arrangement import Berth, berths
-from solitaire_env.piles.design import NO_PILE, STOCK, Design
+from solitaire_env.piles.design import NO_PILE, STOCK, Design, Move
 from solitaire_env.piles.printing import standing
-from solitaire_env.piles.table import Table, height, pile_of, redeals
+from solitaire_env.piles.rows import covering_rows
+from solitaire_env.piles.table import Table, above, height, pile_of, redeals
 from solitaire_env.piles.words import stands_for
 
+_MARGIN = 12
+_FOOTER = 32  # for the score
+_CAPTION = 28
+_CAPTION_OVERHANG = 30  # a phone's larger captions are wider than a card
+_GAP = 10
+_LANE = CARD_WIDTH + _GAP
+_WIDEST_LANE = 112
+_MOST_IN_ROW = 9
+_COVERED_STEP = 60
 _FACE_DOWN_STEP = 12
 _WIDEST_STEP = 52
 
 _Item = items.Card | items.Space
 
 
+class _Spot(NamedTuple):
+    """A pile's top left corner, and the room to spread its cards in: rightwards or downwards."""
+
+    x: int
+    y: int
+    right: int = 0
+    down: int = 0
+    captioned: bool = False
+
+
 def lay_out(design: Design, position: Record, before: Record) -> Scene:
     table = plain.table_of(design, position)
     earlier = plain.table_of(design, before)
-    piles = {pile: _pile(table, earlier, pile, berth) for pile, berth in berths(design).items()}
+    piles = {pile: _pile(table, earlier, pile, spot) for pile, spot in _spots(design).items()}
     scene: Scene = [item for pile in piles.values() for item in pile]
-    for pile, berth in berths(design).items():
-        if berth.captioned:
+    for pile, spot in _spots(design).items():
+        if spot.captioned:
             name = f"{design.piles[pile].name.capitalize()} {height(table, pile)}"
-            scene.append(items.Caption(berth.x + CARD_WIDTH // 2, berth.y + CARD_HEIGHT + 16, name))
-    score = items.Caption(WIDTH // 2, HEIGHT - 14, standing(table))
+            scene.append(items.Caption(spot.x + CARD_WIDTH // 2, spot.y + CARD_HEIGHT + 16, name))
+    score = items.Caption(WIDTH // 2, HEIGHT - 14, standing(table), _status(table))
     return [*scene, *_moves(table, piles), score]
 
 
-def _pile(table: Table, earlier: Table, pile: int, berth: Berth) -> list[_Item]:
+def _status(table: Table) -> str:
+    return table.design.status(table) if table.design.status else ""
+
+
+def _pile(table: Table, earlier: Table, pile: int, spot: _Spot) -> list[_Item]:
     design = table.design
-    rule = _rule_of(design, pile)
-    suit = design.piles[pile].suit
-    label = "" if suit is None else SUIT_SYMBOLS[suit]
-    found: list[_Item] = [items.Space(*berth[:2], label, name=design.piles[pile].name, rule=rule)]
+    rule = _what_it_takes(design, pile)
+    space = items.Space(spot.x, spot.y, name=design.piles[pile].name, rule=rule)
+    if (suit := design.piles[pile].suit) is not None:
+        space = space._replace(label=SUIT_SYMBOLS[suit])
+    if pile == STOCK and any(_redeal(table, action.move) for action in design.actions):
+        space = space._replace(label="redeal", lit=True)
+    found: list[_Item] = [space]
     takes_cards = any(pile in move.targets and move.fitting[NO_CARD] for move in design.card_moves)
     if pile in design.covering and not takes_cards:
         found = []  # outlines would show through the gaps of the peaks
@@ -44,25 +74,26 @@ def _pile(table: Table, earlier: Table, pile: int, berth: Berth) -> list[_Item]:
     if pile == STOCK:
         cards = [None] * min(len(cards), 1)
     new_pass = redeals(table) != redeals(earlier) and height(table, pile) != height(earlier, pile)
-    x, y = berth[:2]
-    for card, (right, down) in zip(cards, _steps(cards, berth), strict=True):
+    x, y = spot[:2]
+    for card, (right, down) in zip(cards, _steps(cards, spot), strict=True):
         was_in = NO_PILE if card is None else pile_of(earlier, card)
         turned_here = was_in == NO_PILE and earlier.face_down[pile] > table.face_down[pile]
         moved = card is not None and (was_in != pile or new_pass) and not turned_here
         shown = down or (CARD_HEIGHT // 2 if table.is_covered(pile) else CARD_HEIGHT)
-        found.append(items.Card(x, y, card, "moved" if moved else "", shown, rule))
+        stuck = "" if card is None else _why_stuck(table, pile, card)
+        found.append(items.Card(x, y, card, "moved" if moved else "", shown, rule, stuck))
         x += right
         y += down
     return found
 
 
-def _steps(cards: list[int | None], berth: Berth) -> list[tuple[int, int]]:
+def _steps(cards: list[int | None], spot: _Spot) -> list[tuple[int, int]]:
     """How far right and down the next card lies from each. Rightwards, the last ones spread."""
     covered = cards[:-1]
     backs = covered.count(None)
-    back_step = min(_FACE_DOWN_STEP, berth.down // max(len(covered), 1))
-    step = min(_WIDEST_STEP, (berth.down - backs * back_step) // max(len(covered) - backs, 1))
-    stacked = len(covered) - berth.right // FAN_STEP
+    back_step = min(_FACE_DOWN_STEP, spot.down // max(len(covered), 1))
+    step = min(_WIDEST_STEP, (spot.down - backs * back_step) // max(len(covered) - backs, 1))
+    stacked = len(covered) - spot.right // FAN_STEP
     steps = [
         (FAN_STEP * (level >= stacked), back_step if card is None else step)
         for level, card in enumerate(covered)
@@ -70,28 +101,32 @@ def _steps(cards: list[int | None], berth: Berth) -> list[tuple[int, int]]:
     return steps + [(0, 0)] * len(cards[-1:])
 
 
-def _rule_of(design: Design, pile: int) -> str:
-    """What a person is told who uses a pile in a way that is no move."""
-    kind = design.piles[pile].kind
-    if pile == STOCK:
-        return "a card of the stock must be turned before it can be played"
-    reasons = [
-        plain.reason_of(rule)
-        for move in design.card_moves
-        if pile in move.targets
-        for rule in ([move.fits] if move.fits else move.rules)
-    ]
-    if not any(pile in move.targets for move in design.card_moves):
-        reasons.append("no card is played here")
+def _what_it_takes(design: Design, pile: int) -> str:
+    """What a person is told who puts a card on a pile in a way that is no move."""
+    moves = [move for move in design.card_moves if pile in move.targets]
+    if not moves:
+        return f"no card is played to {design.piles[pile].called}"
+    reasons = _reasons(moves)
     if design.piles[pile].suit is not None:
-        reasons.append(f"each {kind} takes one suit")
+        reasons.append(f"each {design.piles[pile].kind} takes one suit")
+    return "; ".join(reasons)
+
+
+def _why_stuck(table: Table, pile: int, card: int) -> str:
+    """What a person is told who picks up a card that has no move."""
+    design = table.design
     if pile in design.final:
-        reasons.append(f"no card comes back from the {kind}")
-    elif not design.piles[pile].runs:
-        reasons.append(
-            f"only {'an uncovered' if pile in design.covering else 'its top'} card moves"
-        )
-    return "; ".join(dict.fromkeys(reasons))
+        return f"no card comes back from the {design.piles[pile].kind}"
+    if table.is_covered(pile):
+        return "it is covered"
+    if card != table.top(pile) and not design.piles[pile].runs:
+        return f"only the top card of {design.piles[pile].called} moves"
+    return "; ".join(_reasons([move for move in design.card_moves if pile in move.sources]))
+
+
+def _reasons(moves: list[Move]) -> list[str]:
+    rules = [rule for move in moves for rule in ([move.fits] if move.fits else move.rules)]
+    return [*dict.fromkeys(map(plain.reason_of, rules))]
 
 
 def _moves(table: Table, piles: dict[int, list[_Item]]) -> list[items.Move]:
@@ -99,13 +134,41 @@ def _moves(table: Table, piles: dict[int, list[_Item]]) -> list[items.Move]:
     cards = [item for found in piles.values() for item in found if isinstance(item, items.Card)]
     places = {item.card: (item.x, item.y) for item in cards}
     moves = []
+    shifts = []  # these come last, as an action's first `Move` is the one that a hint lights
     for action, (kind, _, _) in enumerate(table.design.actions):
         if STOCK in kind.sources and STOCK in ends:
             onto = ends.get(kind.targets[0]) if len(kind.targets) == 1 else None
-            moves.append(items.Move(action, ends[STOCK], onto))
+            moves.append(items.Move(action, ends[STOCK], onto, _redeal(table, kind)))
         for card, target, note in _tries(table, action):
             moves.append(items.Move(action, places[card], ends.get(target), note))
-    return moves
+        for card, target, note in _shifts(table, action):
+            shifts.append(items.Move(action, places[card], ends.get(target), note))
+    return moves + shifts
+
+
+def _redeal(table: Table, kind: Move) -> str:
+    """If this move would now refill the stock, the words that say so."""
+    if STOCK not in kind.sources or height(table, STOCK) or kind.effect is None:
+        return ""
+    if plain.broken_rule(kind, table):
+        return ""
+    kind.effect(after := table.copy())
+    if redeals(after) == redeals(table):
+        return ""
+    return f"that was a redeal ({_status(after)})" if table.design.status else "that was a redeal"
+
+
+def _shifts(table: Table, action: int) -> list[tuple[int, int, str]]:
+    """Where an action moves the cards off its own card, moving those asks for it too."""
+    design = table.design
+    taken = plain.meaning(table, action)
+    if taken is None or (shifted := above(table, taken.card)) == NO_CARD:
+        return []
+    plain.carry_out(after := table.copy(), taken)
+    if (target := pile_of(after, shifted)) in (taken.source, taken.target):
+        return []
+    where = "up" if taken.target in design.final else f"to {design.piles[taken.target].called}"
+    return [(shifted, target, f"that freed {card_text(taken.card)}, which went {where}")]
 
 
 def _tries(table: Table, action: int) -> list[tuple[int, int, str]]:
@@ -125,3 +188,67 @@ def _tries(table: Table, action: int) -> list[tuple[int, int, str]]:
     if not likely and len({each.card for each in tried}) == 1:
         return [(tried[0].card, NO_PILE, "")]
     return [(each.card, each.target, "") for each in likely]
+
+
+@cache
+def _spots(design: Design) -> dict[int, _Spot]:
+    """From back to front. The stock, lone piles and final ones share a strip beside the tableau."""
+    strip = [STOCK] if design.piles[STOCK].cards or design.refills else []
+    tableau: list[list[int]] = []
+    peaks = []
+    for kind, piles in design.kinds.items():
+        if not design.covering.isdisjoint(piles):
+            peaks.append(covering_rows(design, kind))
+        elif len(piles) == 1 or design.final >= {*piles}:
+            strip += piles
+        else:
+            tableau += _in_rows(piles)
+
+    found: dict[int, _Spot] = {}
+    y = _MARGIN
+    for rows in peaks:
+        found |= _peaks(rows, y + 2 * _MARGIN)
+        y += (len(rows) - 1) * _COVERED_STEP + CARD_HEIGHT + 5 * _MARGIN
+    for row in _in_rows(strip):
+        found |= _strip(design, row, y)
+        y += CARD_HEIGHT + _CAPTION + _GAP
+    depth = (HEIGHT - _FOOTER - y) // max(len(tableau), 1)
+    for row in tableau:
+        lane = min((WIDTH - 2 * _MARGIN - CARD_WIDTH) // max(len(row) - 1, 1), _WIDEST_LANE)
+        left = (WIDTH - CARD_WIDTH - lane * (len(row) - 1)) // 2
+        room = max(depth - CARD_HEIGHT - _GAP, 0)
+        found |= {pile: _Spot(left + index * lane, y, down=room) for index, pile in enumerate(row)}
+        y += depth
+    spare = max(HEIGHT - _FOOTER - y, 0) // 2
+    return {pile: spot._replace(y=spot.y + spare) for pile, spot in found.items()}
+
+
+def _in_rows(piles: list[int]) -> list[list[int]]:
+    """As few rows as will hold them, and as even."""
+    size = ceil(len(piles) / ceil(len(piles) / _MOST_IN_ROW)) if piles else 1
+    return [piles[first : first + size] for first in range(0, len(piles), size)]
+
+
+def _peaks(rows: list[dict[int, float]], y: int) -> dict[int, _Spot]:
+    widest = max(max(row.values()) for row in rows)
+    lane = min((WIDTH - _MARGIN - CARD_WIDTH) // max(widest, 1), _LANE)
+    left = (WIDTH - CARD_WIDTH - lane * widest) / 2
+    return {
+        pile: _Spot(round(left + lane * offset), y + depth * _COVERED_STEP)
+        for depth, row in enumerate(rows)
+        for pile, offset in row.items()
+    }
+
+
+def _strip(design: Design, row: list[int], y: int) -> dict[int, _Spot]:
+    """Lone piles share the room that is left, and have their names under them."""
+    lone = [pile for pile in row if len(design.kinds.get(design.piles[pile].kind, ())) == 1]
+    room = WIDTH - 2 * _MARGIN + _GAP - _LANE * len(row)
+    after_stock = min(room, _CAPTION_OVERHANG) if STOCK in row else 0
+    spare = (room - after_stock) // max(len(lone), 1)
+    found = {}
+    x = _MARGIN
+    for pile in row:
+        found[pile] = _Spot(x, y, spare * (pile in lone), captioned=pile in lone or pile == STOCK)
+        x += _LANE + (after_stock if pile == STOCK else found[pile].right)
+    return found

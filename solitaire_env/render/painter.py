@@ -1,5 +1,7 @@
-"""Drawing a scene with pygame. It needs no display and no system font."""
+"""Drawing a scene with pygame, which needs no display and no system font, and a window for it."""
 
+import os
+import time
 from functools import lru_cache
 
 import numpy as np
@@ -15,8 +17,18 @@ from solitaire_env.contract.scene import (
 )
 from solitaire_env.drawing.artwork import FELT, WHITE, Box, Figure, Shape, Text, banner, shapes_of
 from solitaire_env.drawing.symbols import FIGURES
+from solitaire_env.errors import MissingExtraError
 from solitaire_env.kernels.arrays import Array
-from solitaire_env.render.library import pygame
+
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+import pygame
+
+# Plain pygame has the same module name, and lacks what we use.
+if not getattr(pygame, "IS_CE", False):
+    raise MissingExtraError(
+        "drawing a game needs pygame-ce, and plain pygame is installed in its place:"
+        " pip uninstall pygame, and then pip install --force-reinstall pygame-ce"
+    )
 
 _FINE = 4  # cards are drawn this many times too large, then shrunk to smooth their edges
 _CAPITALS = 0.5  # their share of the size of pygame's own font
@@ -72,3 +84,36 @@ def paint(scene: Scene, outcome: str, caption: str | None = None) -> Array:
         _draw(table, Text(caption, WIDTH / 2, HEIGHT + _BAND / 2, 17, WHITE))
     pixels = np.frombuffer(pygame.image.tobytes(table, "RGB"), np.uint8)
     return pixels.reshape(height, WIDTH, 3).copy()
+
+
+class Window:
+    """Once a person has closed it, it shows nothing more and no longer slows the game."""
+
+    def __init__(self, title: str, fps: float) -> None:
+        pygame.display.init()
+        self._window: pygame.Window | None = pygame.Window(title, (WIDTH, HEIGHT))
+        self._pause = 1 / fps
+
+    @property
+    def visible(self) -> bool:
+        """False when closed, and on a machine with no display."""
+        return self._window is not None and pygame.display.get_driver() not in (
+            "offscreen",
+            "dummy",
+        )
+
+    def show(self, frame: Array) -> None:
+        if self._window is None:
+            return
+        picture = pygame.image.frombytes(frame.tobytes(), (WIDTH, HEIGHT), "RGB")
+        self._window.get_surface().blit(picture, (0, 0))
+        self._window.flip()
+        until = time.monotonic() + self._pause
+        while self.visible and time.monotonic() < until:
+            if pygame.event.wait(20).type in (pygame.QUIT, pygame.WINDOWCLOSE):
+                self.close()
+
+    def close(self) -> None:
+        if self._window is not None:
+            self._window.destroy()
+            self._window = None

@@ -9,7 +9,7 @@ from solitaire_env.kernels.arrays import Array
 from solitaire_env.records.state import State
 
 if TYPE_CHECKING:
-    from solitaire_env.render.window import Window
+    from solitaire_env.render.painter import Window
 
 RENDER_METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array", "human"], "render_fps": 4}
 
@@ -36,7 +36,7 @@ def open_window(title: str, fps: float) -> "Window":
     Its `visible` is false once a person has closed it, and on a machine with no display.
     """
     require("render", "showing a window", "pygame")
-    from solitaire_env.render.window import Window
+    from solitaire_env.render.painter import Window
 
     return Window(title, fps)
 

@@ -25,6 +25,18 @@ OFFLINE = [
     "--disable-component-update",
     "--disable-sync",
 ]
+FIREFOX_OFFLINE = {
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "network.dns.disablePrefetch": True,
+    "app.update.enabled": False,
+    "app.normandy.enabled": False,
+    "datareporting.policy.dataSubmissionEnabled": False,
+    "browser.safebrowsing.malware.enabled": False,
+    "browser.safebrowsing.phishing.enabled": False,
+    "browser.region.network.url": "",
+    "dom.push.connection.enabled": False,
+}
 PATIENCE = 240_000  # milliseconds: with a cold cache, a first hint waits for the compiler
 
 WITH_A_USERS_GAME = """
@@ -75,7 +87,7 @@ def browser():
             yield playwright.firefox.launch(
                 channel="moz-firefox",
                 executable_path=shutil.which(path),
-                firefox_user_prefs={"ui.prefersReducedMotion": 1},
+                firefox_user_prefs=FIREFOX_OFFLINE | {"ui.prefersReducedMotion": 1},
             )
             return
         names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
@@ -93,11 +105,11 @@ def new_page(browser):
         if not request.url.startswith(("http://127.0.0.1:", "file:", "blob:", "data:")):
             faults.append(request.url)
 
-    def open_page(url, phone=False, motion="reduce"):
+    def open_page(url, phone=False, motion="reduce", size=None):
         if (phone, motion) not in contexts:
-            size = {"width": 375, "height": 667} if phone else {"width": 1280, "height": 800}
+            width, height = size or ((375, 667) if phone else (1280, 800))
             contexts[phone, motion] = browser.new_context(
-                viewport=size, has_touch=phone, reduced_motion=motion
+                viewport={"width": width, "height": height}, has_touch=phone, reduced_motion=motion
             )
         page = contexts[phone, motion].new_page()
         page.set_default_timeout(PATIENCE)

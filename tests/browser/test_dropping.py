@@ -4,7 +4,7 @@ import pytest
 from player import Player, moves_of
 from playwright.sync_api import expect
 
-from gestures import after, check_drop, positions, where
+from gestures import after, check_drop, first_moves, positions, where
 from solitaire_agents.interactive.gestures import Gestures, piles_of, place_of
 from solitaire_agents.web.table import with_symbols
 from solitaire_env import IllegalMoveError, Move, card_number, game_names, load_game, scene_of
@@ -27,7 +27,7 @@ DROP_ALL = """async (drops) => {
     await queue.request(() => {});
     const refused = byId("status").classList.contains("refused");
     results.push({ moves: view.moves.slice(made), said: byId("status").textContent, refused });
-    if (view.moves.length > made) await goBack("back", { moves: made });
+    if (view.moves.length > made) await goBack(() => keepMoves(made));
   }
   return results;
 }"""
@@ -75,6 +75,55 @@ def test_the_place_under_the_card_decides(player):
     assert player.moves() == []
     player.drag(card(state, "JS"), card(state, "QS"), across=25, down=40)
     expect(player.status).to_have_text("1. J♠ on Q♠")
+
+
+@pytest.mark.parametrize(
+    ("state", "shifted", "onto", "freed"),
+    [(("klondike", 0, 49, 1), "2D", "3C", "3♠"), (("vegas", 3, 27, 3), "2S", "3D", "3♥")],
+)
+def test_moving_part_of_a_run_sends_up_the_card_that_it_frees(player, state, shifted, onto, freed):
+    player.page.evaluate("byId('finishing').checked = false")
+    player.load(state := first_moves(*state[:3], draw=state[3]))
+    player.drag(card(state, shifted), card(state, onto))
+    expect(player.status).to_contain_text(f"That freed {freed}, which went up")
+    player.load(state)
+    player.press(*player.point(card(state, shifted)))
+    expect(player.status).to_contain_text(f"That freed {freed}, which went up")
+
+
+def test_a_drop_on_a_cards_own_column_says_so(player):
+    player.load(state := after("scorpion", 33))
+    column = piles_of(scene_of(state))[card(state, "2S")]
+    player.drag(card(state, "2S"), place_of(column[-1]), down=20)
+    expect(player.status).to_contain_text("does not move within its own pile")
+
+
+def test_an_empty_column_takes_a_card_anywhere_in_its_lane(player):
+    kings = ((s, a) for s in positions("scorpion", [616]) for a in s.legal if a % 13 == 12)
+    state, king = next(kings)
+    move = next(m for m in scene_of(state) if isinstance(m, Move) and m.action == king)
+    player.load(state)
+    player.drag(move.source, move.target, across=20, down=300)
+    expect(player.status).to_contain_text(with_symbols(state.describe(king)))
+
+
+def test_a_click_on_the_stock_turns_it_even_with_a_card_in_the_hand(player):
+    state = after("pyramid", 0)
+    player.press(*player.point(card(state, "QC")))
+    player.press(*player.point(where(state, "empty stock")))
+    expect(player.status).to_have_text("1. discard Q♣")
+
+
+def test_every_one_of_many_quick_clicks_on_the_stock_counts(player):
+    player.load(state := after("golf", 0))
+    mouse = player.page.mouse
+    mouse.move(*player.point(where(state, "stock")))
+    for nth in range(1, 11):
+        mouse.down(click_count=nth)
+        mouse.up(click_count=nth)
+        player.page.wait_for_timeout(300)
+    player.settle()
+    assert player.moves() == ["turn the stock"] * 10
 
 
 def test_a_press_that_slips_plays_nothing(player):

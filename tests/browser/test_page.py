@@ -7,7 +7,7 @@ import pytest
 from player import Player, moves_of, won_game
 from playwright.sync_api import expect
 
-from gestures import where
+from gestures import first_moves, where
 from helpers import random_game
 from solitaire_agents import evaluate, make_agent
 from solitaire_agents.evaluation.formats.page import to_html
@@ -36,7 +36,7 @@ def test_winning_by_clicking(player, game):
         page.get_by_label("Last cards").uncheck()
     player.play_through(end)
     expect(page.locator("#verdict")).to_have_text("You won!")
-    expect(page.locator("#yours")).to_have_text(end.outcome())
+    expect(page.locator("#yours")).to_contain_text(end.outcome())
     expect(page.locator("#theirs")).to_have_text(re.compile(r"(Won|Lost), score \d+"))
     assert player.moves() == moves_of(end)
 
@@ -47,7 +47,7 @@ def test_losing_by_tapping_on_a_phone(new_page, address, game):
     player = Player(page, touch=True)
     player.deal(end)
     player.play_through(end)
-    expect(page.locator("#yours")).to_have_text(end.outcome())
+    expect(page.locator("#yours")).to_contain_text(end.outcome())
     expect(player.status).to_contain_text("No move is left.")
     for shown in ("#verdict", "#again", "#status"):
         expect(page.locator(shown)).to_be_in_viewport(ratio=0.99)
@@ -100,9 +100,8 @@ def test_the_keyboard_alone(player):
     page.keyboard.press("ArrowRight")
     expect(page.locator(":focus")).to_have_accessible_name(re.compile("queen of clubs, on offer"))
     page.keyboard.press("Enter")
-    page.keyboard.press("Shift+Tab")
     with player.change():
-        page.keyboard.press("Enter")
+        page.keyboard.press("Enter")  # on the slot, and not on the discards
     assert player.moves() == ["Q♣ to slot 5"]
     with player.change():
         page.keyboard.press("u")
@@ -191,6 +190,39 @@ def test_the_end_of_a_game_offers_its_review(player):
     player.load(random_game("high-or-low", 3))
     expect(player.button("Next deal")).to_be_visible()
     expect(player.button("Review the moves")).to_be_hidden()
+
+
+def test_vegas_shows_its_redeals_and_its_money(player):
+    page, state = player.page, State.new("vegas", deal=0)
+    for _ in range(8):
+        state = state.after(state.parse("turn"))
+    player.load(state)
+    expect(page.locator("#standing")).to_contain_text("pass 1 of 3")
+    expect(page.get_by_label("stock: turn")).to_have_text("redeal")
+    with player.change():
+        player.press(*player.point(where(state, "stock")))
+    expect(player.status).to_contain_text("That was a redeal (-$52, pass 2 of 3)")
+    ends = (first_moves("vegas", deal, 999) for deal in count())
+    player.load(end := next(end for end in ends if 11 <= end.score < 52))
+    expect(page.locator("#yours")).to_contain_text(f"+${5 * end.score - 52}")
+
+
+def test_a_phone_shows_all_that_the_page_says(new_page, address):
+    player = Player(page := new_page(address, phone=True))
+    player.button("Rules").click()
+    expect(page.locator("#rules-heading")).to_be_in_viewport(ratio=0.99)
+    player.button("Close").click()
+    player.button("Hint").click()
+    expect(player.status).to_contain_text("Hint:")
+    for shown in ("#status", "#opinion .chosen", "[data-key=QC]"):
+        expect(page.locator(shown)).to_be_in_viewport(ratio=0.99)
+    page.evaluate("say('A long refusal. '.repeat(20)), scrollBy(0, 200)")
+    expect(player.status).to_be_in_viewport(ratio=0.99)
+    assert player.status.evaluate("line => line.scrollHeight <= line.clientHeight")
+    player.load(State.new("tripeaks", deal=0))
+    stock, waste = (page.locator("text", has_text=name) for name in ("Stock", "Waste"))
+    edge = "(text, side) => text.getBoundingClientRect()[side]"
+    assert stock.evaluate(edge, "right") + 5 < waste.evaluate(edge, "left")
 
 
 def test_a_report_can_be_read_on_a_phone(new_page, tmp_path):

@@ -7,10 +7,10 @@ import pytest
 from player import Player, moves_of, won_game
 from playwright.sync_api import expect
 
-from gestures import where
+from gestures import first_moves, where
 from solitaire_agents import make_agent
 from solitaire_agents.interactive.game import InteractiveGame
-from solitaire_env import State, card_number
+from solitaire_env import State, card_number, solve
 
 OPENING = State.new("pyramid", deal=0)
 LONGEST_PAUSE = 900  # milliseconds, after which any move that was still planned has been made
@@ -117,6 +117,73 @@ def test_a_slow_hint_holds_nothing_up_and_is_dropped(player):
     expect(player.status).to_have_text("1. Q♣ to slot 5")
 
 
+def test_only_one_hint_is_in_flight(player):
+    page, state = player.page, OPENING
+    with slowed(page, "hint") as asked:
+        for _ in range(7):
+            page.keyboard.press("h")
+            asked()
+            page.evaluate("play(21)")
+            state = state.after(21)
+        page.keyboard.press("h")
+        expect(player.status).to_have_text("Thinking…")
+        assert (page.evaluate("waiting"), player.moves()) == (1, moves_of(state))
+    expect(player.status).to_contain_text("Hint:")
+
+
+def test_clicks_on_the_stock_wait_for_a_slow_server_which_the_page_owns_up_to(player):
+    with slowed(player.page, "gesture"):
+        for _ in range(3):
+            player.press(*player.point(where(OPENING, "empty stock")))
+        expect(player.page.locator("#busy")).to_be_visible()
+    player.settle()
+    assert len(player.moves()) == 3
+    expect(player.page.locator("#busy")).to_be_hidden()
+
+
+@pytest.mark.parametrize("by_key", [False, True])
+def test_a_deal_that_is_cancelled_leaves_the_game_alone(player, by_key):
+    player.play(OPENING, 5)
+    player.button("New game").click()
+    with slowed(player.page, "games") as asked:
+        player.button("Deal").click()
+        asked()
+        if by_key:
+            player.page.keyboard.press("Escape")
+        else:
+            player.button("Cancel").click()
+        expect(player.page.locator("#deal-dialog")).to_be_hidden()
+    assert_rests_at(player, OPENING.after(5))
+
+
+def test_undo_brings_back_a_game_after_restart_and_after_a_new_game(player):
+    player.play(OPENING, 5)
+    with player.change():
+        player.page.keyboard.press("r")
+    player.play(OPENING, 21)
+    player.deal(State.new("golf", deal=0))
+    player.page.reload()
+    for state in (OPENING.after(21), OPENING, OPENING.after(5), OPENING):
+        with Player(player.page).change():
+            player.button("Undo").click()
+        assert player.save() == state
+    expect(player.button("Undo")).to_be_disabled()
+
+
+def test_a_reload_keeps_the_wish_for_deals_that_can_be_won(player):
+    player.deal(game="golf", kind="One that can be won")
+    player.page.reload()
+    player = Player(player.page)
+    player.page.evaluate(
+        "async () => { while (view.legal.length) await play(view.legal[0].action) }"
+    )
+    with player.change():
+        player.button("Next deal").click()
+    assert solve("golf", state=player.save()).verdict == "winnable"
+    player.button("New game").click()
+    expect(player.page.get_by_label("One that can be won")).to_be_checked()
+
+
 @pytest.fixture
 def last_cards():
     """A game of Klondike, and how many moves it takes until its last cards go up by themselves."""
@@ -185,3 +252,22 @@ def test_a_game_outlasts_the_server(new_page, own_server, state):
     with own_server(urlsplit(address).port):
         player.play(state, 21)
         assert player.save() == state.after(21)
+
+
+def test_the_result_and_the_review_outlast_the_server(new_page, own_server):
+    end = first_moves("pyramid", 0, 999)
+    with own_server() as address:
+        player = Player(page := new_page(address))
+        player.load(end)
+        with page.context.expect_page() as opened:
+            player.button("Review the moves").click()
+        expect(opened.value.get_by_role("status")).to_contain_text("Move 1 of")
+    page.bring_to_front()
+    page.evaluate("compareEnd(view)")
+    expect(player.status).to_contain_text("does not answer")
+    expect(page.locator("#theirs")).to_have_text("No answer")
+    with own_server(urlsplit(address).port):
+        expect(page.locator("#theirs")).to_contain_text("score")
+        expect(player.status).to_contain_text("No move is left")
+        opened.value.reload()
+        expect(opened.value.get_by_role("status")).to_contain_text("Move 1 of")

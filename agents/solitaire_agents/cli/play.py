@@ -15,7 +15,14 @@ from typer import Option
 from solitaire_agents.adapters import load_agent
 from solitaire_agents.cli import options as o
 from solitaire_agents.display import new_console, printable, with_cards
-from solitaire_agents.interactive.game import InteractiveGame, heading, name_of, opinion_heading
+from solitaire_agents.evaluation.hindsight import hindsight_of
+from solitaire_agents.interactive.game import (
+    InteractiveGame,
+    heading,
+    name_of,
+    opinion_heading,
+    outcome_of,
+)
 from solitaire_agents.players.agent import Agent
 from solitaire_env import State, saving
 from solitaire_env.errors import require
@@ -205,10 +212,10 @@ class _Prompt:
         print(f"Saved. To go on: solitaire-rl play {state.game} --resume {shlex.quote(str(path))}")
 
     def compare(self) -> None:
-        self.say(f"\nYou: {self.state.outcome()}.")
+        self.say(f"\nYou: {outcome_of(self.state)}.")
         theirs = self.game.agents_game(self.state)
         name = printable(name_of(self.game.agent))
-        self.say(f"The agent ({name}) on the same deal: {theirs.outcome()}.")
+        self.say(f"The agent ({name}) on the same deal: {outcome_of(theirs)}.")
         if not self.state.won:
-            hindsight = self.game.hindsight(self.state)
+            hindsight = hindsight_of(self.state)
             self.say(f"In hindsight, seeing all cards: {hindsight.summary}")

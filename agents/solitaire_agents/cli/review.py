@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from solitaire_agents.cli import options as o
 from solitaire_agents.cli.output import check_files, write_then_print
-from solitaire_agents.reviewing.review import review as review_game
+from solitaire_agents.reviewing import review as review_game
 from solitaire_agents.web.replay import Replay
 from solitaire_env import saving
 
@@ -15,13 +15,17 @@ from solitaire_env import saving
 def review(
     file: Annotated[Path, Argument(metavar="FILE", help="A saved game.", show_default=False)],
     judge: Annotated[
-        str, Option(help="An agent or a run that gives win chances, or solver (sees all cards).")
-    ] = "value",
+        str | None,
+        Option(
+            help="An agent or a run that gives win chances, or solver (sees all cards).",
+            show_default="value, or planner where no card is hidden",
+        ),
+    ] = None,
     json: o.Json = False,
     out: Annotated[Path | None, Option(help="Also write a replay with a graph, as .html.")] = None,
     overwrite: o.Overwrite = False,
 ) -> None:
-    """Go through a saved game: what each move gave away, and how lucky each card was.
+    """Go through a saved game: what each move gave away, and how the win chance swung.
 
     \b
     Examples:

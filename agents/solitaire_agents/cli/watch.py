@@ -14,7 +14,7 @@ from typer import Option
 from solitaire_agents.adapters import load_agent
 from solitaire_agents.cli import options as o
 from solitaire_agents.display import new_console, printable, with_cards
-from solitaire_agents.interactive.game import heading, name_of
+from solitaire_agents.interactive.game import heading, name_of, outcome_of
 from solitaire_agents.players.playthrough import playthrough
 from solitaire_agents.web.replay import Replay
 from solitaire_env import State, picture
@@ -66,7 +66,7 @@ def watch(
     else:
         end = _in_terminal(states, fps)
     name = printable(name_of(player))
-    print(f"{heading(end)}, played by {name}. {end.outcome() or 'Stopped'}.")
+    print(f"{heading(end)}, played by {name}. {outcome_of(end) or 'Stopped'}.")
 
 
 def _last_move(state: State) -> str:

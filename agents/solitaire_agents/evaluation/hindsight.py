@@ -3,7 +3,9 @@
 All that is said here holds under the rules of the game that was played.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +30,8 @@ class Hindsight(NamedTuple):
 
     Attributes:
         summary: Whether the deal could be won and which move threw it away, in words.
-        last_chance: How many moves were made before that one, or None if there is no such move.
+        last_chance: How many moves lead to the last position that it knows to be winnable in a
+            lost game, or None.
     """
 
     summary: str
@@ -37,24 +40,29 @@ class Hindsight(NamedTuple):
 
 def blunder_in(end: State, first: int = 0) -> Blunder | None:
     """The move that lost a game, from move `first` on. None if the solver finds none."""
-    # Once a game is lost it stays lost, so the move can be found by halving.
-    safe = first - 1
-    lost = len(end.actions) + 1
-    better = None
-    while lost - safe > 1:
-        middle = (safe + lost) // 2
-        verdict, action = winning_move(end.before(middle), _BUDGET)
-        if verdict == "unknown":
-            return None
-        if verdict == "winnable":
-            safe = middle
-            better = action
-        else:
-            lost = middle
-    if better is None or safe == len(end.actions):  # it never could be won, or illegal moves lost
+    safe, better, lost = _turning_point(end, first)
+    if better is None or lost != safe + 1 or lost > len(end.actions):
         return None
     state = end.before(safe)
     return Blunder(state, state.describe(end.actions[safe]), state.describe(better))
+
+
+def _turning_point(end: State, first: int) -> tuple[int, int | None, int]:
+    """Where a game was lost, by halving: once it is lost it stays lost.
+
+    Returns:
+        The number of moves that lead to the last position known to be winnable; a move that wins
+        there, or None if there is no such position; and the number that lead to the first one
+        known to be lost. The solver left those in between undecided.
+    """
+    solved = cache(lambda made: winning_move(end.before(made), _BUDGET))
+    positions = range(len(end.actions) + 1)
+    lost = bisect_left(positions, True, first, key=lambda made: solved(made)[0] == "unwinnable")
+    safe = lost - 1
+    if safe >= first and solved(safe)[0] == "unknown":
+        doubt = bisect_left(positions, True, first, safe, key=lambda made: solved(made)[1] is None)
+        safe = doubt - 1
+    return safe, solved(safe)[1] if safe >= first else None, lost
 
 
 def blunders(report: Report, agent: str) -> Iterator[Blunder]:
@@ -79,13 +87,20 @@ def hindsight_of(end: State) -> Hindsight:
     if verdict == "unwinnable":
         caveat = f" {solved.verdict_caveat}" if solved.verdict_caveat else ""
         return Hindsight(f"The deal could not be won, whatever you played.{caveat}")
-    if blunder := blunder_in(end):
-        made = len(blunder.state.actions)
-        return Hindsight(
-            f"The deal could be won. Move {made + 1}, {blunder.played}, threw it away;"
-            f" {blunder.better} would have won.",
-            made,
-        )
-    if verdict == "unknown":
-        return Hindsight("The solver could not tell whether the deal could be won.")
-    return Hindsight("The deal could be won.")
+    safe, better, lost = _turning_point(end, 0)
+    deal = "The deal could be won."
+    if better is None:
+        deal = "The solver could not tell whether the deal could be won."
+    if lost > len(end.actions):
+        return Hindsight(f"{deal} The game was forfeited.")
+    last = f"{lost}, {end.moves()[lost - 1]},"
+    if better is None:
+        return Hindsight(f"{deal} After move {last} it could not.")
+    winning = end.before(safe).describe(better)
+    if lost == safe + 1:
+        return Hindsight(f"{deal} Move {last} threw it away; {winning} would have won.", safe)
+    return Hindsight(
+        f"{deal} At move {safe + 1}, {winning} would have won, and after move {last} nothing"
+        " would. The solver could not decide the positions in between.",
+        safe,
+    )

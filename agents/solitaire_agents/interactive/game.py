@@ -5,11 +5,11 @@ from threading import Lock
 from typing import NamedTuple
 
 from solitaire_agents.evaluation.formats.summary import labelled, titled
-from solitaire_agents.evaluation.hindsight import Hindsight, hindsight_of
+from solitaire_agents.judging.judges import seed_from
 from solitaire_agents.players.agent import Agent
 from solitaire_agents.players.playthrough import move_of, opinion_of, playthrough
 from solitaire_env import State, load_game
-from solitaire_env.authoring import Card, Space, cards
+from solitaire_env.authoring import Caption, Card, Space, cards
 from solitaire_env.contract.game import NO_ACTION
 from solitaire_env.drawing.svg import scene_of
 from solitaire_env.text.rules import rules_in_words
@@ -119,11 +119,13 @@ class InteractiveGame:
         return rules + (f"\nThis game is played with {chosen}." if chosen else "")
 
     def hint(self, state: State) -> Hint:
-        """The agent's advice. It can be slow."""
+        """The agent's advice, which a review with it as the judge agrees with. It can be slow."""
         if not state.legal:
             raise ValueError("the game is over")
         with self._thinking:
+            seed_from(self.agent, state)
             opinion = opinion_of(self.agent, state)
+            seed_from(self.agent, state)
             best = [action for action in opinion if opinion[action] == max(opinion.values())]
             action = best[0] if len(best) == 1 else move_of(self.agent, state)
         if action == NO_ACTION:
@@ -133,12 +135,9 @@ class InteractiveGame:
     def agents_game(self, state: State) -> State:
         """The end of the agent's own game on the same deal. It can be slow."""
         with self._thinking:  # for the whole game, as a hint would clear the agent's memory
-            *_, end = playthrough(self.agent, state.before(0))
+            for end in playthrough(self.agent, state.before(0)):
+                seed_from(self.agent, end)  # so that it plays as it hints
         return end
-
-    def hindsight(self, end: State) -> Hindsight:
-        """Whether a finished game could have been won. It can be slow."""
-        return hindsight_of(end)
 
 
 def _forced_in(state: State) -> list[str]:
@@ -153,6 +152,19 @@ def _forced_in(state: State) -> list[str]:
 def _after_scoring(state: State) -> State | None:
     following = (state.after(action) for action in reversed(state.legal))
     return next((after for after in following if after.score > state.score), None)
+
+
+def status_of(state: State) -> str:
+    """How a game stands beyond its score, such as Vegas's money and passes. Most have none."""
+    captions = [item for item in scene_of(state) or [] if isinstance(item, Caption)]
+    return ", ".join(caption.status for caption in captions if caption.status)
+
+
+def outcome_of(state: State) -> str:
+    """How a game ended, with its status. Nothing while it goes on."""
+    if state.legal or not (status := status_of(state)):
+        return state.outcome()
+    return f"{state.outcome()} ({status})"
 
 
 def name_of(agent: Agent) -> str:

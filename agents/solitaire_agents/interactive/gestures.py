@@ -113,8 +113,10 @@ class Gestures:
         return legal[0]
 
     def _why_it_stays(self, place: Place) -> str:
-        if card := self._card_at(place):
-            return f"{card} cannot be moved: {self._rule(place) or 'it has no move now'}"
+        item = self._front[place]
+        if isinstance(item, Card) and item.card is not None:
+            why = item.stuck or self._rule(place) or "it has no move now"
+            return f"{card_text(item.card)} cannot be moved: {why}"
         return "only a face-up card can be moved"
 
     def _what_is_allowed(self, moves: list[Move]) -> str:

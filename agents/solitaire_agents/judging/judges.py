@@ -1,10 +1,12 @@
 """Who can judge: an agent that gives win chances, or the solver."""
 
+import zlib
 from pathlib import Path
 from typing import Any
 
 from solitaire_agents.adapters import load_agent
 from solitaire_agents.players.agent import Agent
+from solitaire_env import State
 from solitaire_env.authoring import Game, Variant
 
 SOLVER = "solver"
@@ -12,6 +14,11 @@ SOLVER = "solver"
 
 def is_solver(judge: Any) -> bool:
     return isinstance(judge, str) and judge == SOLVER
+
+
+def seed_from(agent: Agent, state: State) -> None:
+    """Seed an agent from what a player sees, so that it says the same whenever it is asked."""
+    agent.seed(agent.own_seed ^ zlib.crc32(str(state).encode()))
 
 
 def load_judge(judge: Any, game: Game, variant: Variant) -> Agent:

@@ -8,11 +8,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from solitaire_agents.interactive.game import InteractiveGame, heading, name_of, opinion_heading
+from solitaire_agents.interactive.game import (
+    InteractiveGame,
+    heading,
+    name_of,
+    opinion_heading,
+    outcome_of,
+    status_of,
+)
 from solitaire_agents.interactive.gestures import Gestures
 from solitaire_agents.players.agent import Agent
+from solitaire_agents.players.value import ActionValueAgent
+from solitaire_agents.reviewing import Review, review
 from solitaire_agents.shipped.catalogue import agent_names, make_agent
-from solitaire_agents.web.replay import can_review
 from solitaire_agents.web.table import Pieces, with_symbols
 from solitaire_env import State, game_names, load_game, saving, solve
 from solitaire_env.authoring import Game
@@ -57,11 +65,12 @@ class HostedGame:
             "forced_moves": [[*map(with_symbols, moves)] for moves in game.forced],
             "automatic": sorted(game.automatic),
             "can_undo": game.can_undo,
-            "can_review": can_review(game.game),
+            "can_review": _can_judge(game.agent) or "value" in agent_names(state.game),
             "score": state.score,
             "won": state.won,
             "forfeited": state.forfeited,
-            "outcome": state.outcome(),
+            "status": status_of(state),
+            "outcome": outcome_of(state),
             # Without a deal number, a saved game lists the deck. It is sent only on request.
             "saved": None if state.deal is None else saving.to_text(state),
             "table": pieces.table(state),
@@ -99,6 +108,13 @@ class Lobby:
             self._games.move_to_end(key)
         return self._games.get(key)
 
+    def review(self, end: State) -> Review:
+        """A finished game as its hints' agent judges it, if that one can. It can be slow."""
+        if end.legal:
+            raise ValueError("a review says what is hidden, so it waits for the end")
+        adviser = self._adviser(end)
+        return review(end, adviser if _can_judge(adviser) else None)
+
     def _adviser(self, state: State) -> Agent:
         """A name, with or without an effort after @, means the agent for the rules in play."""
         agent = self._agent
@@ -108,6 +124,10 @@ class Lobby:
         if is_named and state.variant != agent.variant:
             return make_agent(agent.name, state.game, **state.variant)
         return agent
+
+
+def _can_judge(agent: Agent) -> bool:
+    return isinstance(agent, ActionValueAgent) and agent.measure == "win chance"
 
 
 def games_on_offer() -> list[dict[str, Any]]:

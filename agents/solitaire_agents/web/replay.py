@@ -9,15 +9,13 @@ from typing import Any
 import numpy as np
 
 from solitaire_agents.evaluation.formats.summary import labelled
-from solitaire_agents.interactive.game import heading, name_of, opinion_heading
+from solitaire_agents.interactive.game import heading, name_of, opinion_heading, outcome_of
 from solitaire_agents.players.agent import Agent
 from solitaire_agents.players.playthrough import opinion_of, playthrough
-from solitaire_agents.reviewing.report import Review, ShownCard
-from solitaire_agents.reviewing.review import review
-from solitaire_agents.shipped.catalogue import agent_names
+from solitaire_agents.reviewing import Review, positions_of
 from solitaire_agents.web.table import Pieces, opinion_rows, with_symbols
 from solitaire_env import State
-from solitaire_env.authoring import Array, Game
+from solitaire_env.authoring import Array
 from solitaire_env.drawing.svg import SVG_FIGURES
 from solitaire_env.files import write_atomically
 from solitaire_env.records.state import check_state
@@ -31,7 +29,7 @@ class Replay:
     A notebook shows it inline. The page needs no server and fetches nothing.
 
     Args:
-        state: A game, shown from its deal on. Or its `review`, which adds mistakes and luck.
+        state: A game, shown from its deal on. Or its `review`, which adds mistakes and swings.
         agent: It plays on from `state` to the end, and gives its opinion of each position.
         fps: Moves a second, when the replay plays by itself.
 
@@ -65,10 +63,10 @@ class Replay:
             commentary = {}
         pieces = Pieces()
         game = {
-            "tables": [pieces.table(position) for position in _positions(self.end)],
+            "tables": [pieces.table(position) for position in positions_of(self.end)],
             "actions": self.end.actions,
             "moves": [*map(with_symbols, self.end.moves())],
-            "outcome": self.end.outcome(),
+            "outcome": outcome_of(self.end),
             "fps": fps,
             **commentary,
             **pieces.listed(),
@@ -95,28 +93,14 @@ class Replay:
         )
 
 
-def can_review(game: Game) -> bool:
-    """Whether a judge ships for this game."""
-    return "value" in agent_names(game.name)
-
-
-def review_page(state: State) -> str:
-    """A game as `value` judges it. It can be slow."""
-    return Replay(review(state)).html
-
-
-def _positions(end: State) -> list[State]:
-    return [*map(end.before, range(len(end.actions))), end]
-
-
 def _by_agent(agent: Agent, end: State) -> dict[str, Any]:
     commentary: dict[str, Any] = {"byline": f"Agent: {name_of(agent)}"}
     if getattr(agent, "remembers", False):  # it cannot be asked about a position alone
         return commentary
-    opinions = [opinion_of(agent, state) if state.legal else {} for state in _positions(end)]
+    opinions = [opinion_of(agent, state) if state.legal else {} for state in positions_of(end)]
     commentary |= {
         "opinion_heading": opinion_heading(agent),
-        "opinions": [*map(opinion_rows, _positions(end), opinions)],
+        "opinions": [*map(opinion_rows, positions_of(end), opinions)],
     }
     # A policy's probabilities say how sure it is of a move, and nothing of how the game stands.
     if agent.measure == "probability":
@@ -131,20 +115,21 @@ def _by_judge(reviewed: Review) -> dict[str, Any]:
     end = reviewed.state
     judge = labelled(reviewed.judge, reviewed.sees_all_cards)
     opinions = [_ranked(chances) for chances in reviewed.chances]
-    last = max(opinions[-1].values(), default=None) if end.legal else end.won
+    rows = reviewed.rows()
     hindsight = reviewed.hindsight
     return {
         "byline": f"Judge: {judge}",
         "opinion_heading": f"The win chance that {judge} gives each move:",
-        "opinions": [*map(opinion_rows, _positions(end), opinions)],
+        "opinions": [*map(opinion_rows, positions_of(end), opinions)],
         "chart_title": "The win chance over the game",
-        "curve": [*(row["best_chance"] for row in reviewed.rows()), last],
+        "curve": [None if np.isnan(best) else best for best in reviewed.best_chances],
         "review": {
             "totals": reviewed.totals(),
             "viewpoint": reviewed.viewpoint(),
             "mistakes": reviewed.mistakes(),
-            "luckiest": [_card(card) for card in reviewed.luckiest_cards()],
-            "cards": [_card(card) for card in reviewed.cards],
+            "greatest_swings": reviewed.greatest_swings(),
+            "swings": [row["swing"] for row in rows],
+            "shown": [with_symbols(reviewed.shown_by(row["move"])) for row in rows],
             "hindsight": hindsight and with_symbols(hindsight.summary),
             "last_chance": hindsight and hindsight.last_chance,
         },
@@ -155,10 +140,6 @@ def _ranked(chances: Array) -> dict[int, float]:
     """The actions that have a chance, the best first."""
     order = np.argsort(-chances, kind="stable").tolist()
     return {action: float(chances[action]) for action in order if not np.isnan(chances[action])}
-
-
-def _card(shown: ShownCard) -> dict[str, Any]:
-    return shown._replace(card=with_symbols(shown.card))._asdict()
 
 
 def _static(*names: str) -> str:

@@ -5,6 +5,7 @@ finger can hit each card. Those that are out of reach are dimmed.
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from solitaire_env.contract.scene import (
     CARD_HEIGHT,
@@ -17,7 +18,7 @@ from solitaire_env.contract.scene import (
     Scene,
     Space,
 )
-from solitaire_env.deck.cards import SUIT_NAMES, SUIT_SYMBOLS
+from solitaire_env.deck.cards import SUIT_NAMES, SUIT_SYMBOLS, card_text
 from solitaire_env.games.klondike.notation import (
     action_up,
     columns_for,
@@ -109,6 +110,17 @@ def _moves(position: Record, card: int, source: _Place, ends: list[_Place]) -> I
         yield Move(card, source, other, _COLUMN_NOTE)
 
 
+def _shifts(position: Record, column: list[Card | Space], ends: list[_Place]) -> Iterator[Move]:
+    """Moving part of a run, which is the action that sends up the card under it."""
+    for under, item in pairwise(column):
+        if isinstance(under, Card) and under.card is not None:
+            up = action_up(position, under.card)
+            if up is not None and isinstance(item, Card) and item.card is not None:
+                note = f"that freed {card_text(under.card)}, which went up"
+                for target in columns_for(position, item.card):
+                    yield Move(up, (item.x, item.y), ends[target], note)
+
+
 def lay_out(position: Record, before: Record) -> Scene:
     columns = [_column(position, column) for column in range(COLUMNS)]
     ends = [(column[-1].x, column[-1].y) for column in columns]
@@ -116,6 +128,8 @@ def lay_out(position: Record, before: Record) -> Scene:
     for x, y, card, *_ in [item for item in scene if isinstance(item, Card)]:
         if card is not None:
             scene += _moves(position, card, (x, y), ends)
+    for column in columns:
+        scene += _shifts(position, column, ends)
 
     for suit, place in enumerate(_FOUNDATIONS):
         name = f"{SUIT_NAMES[suit]} foundation"

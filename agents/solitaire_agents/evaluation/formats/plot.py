@@ -1,6 +1,7 @@
 """A comparison as a picture: learning curves with bands, beside the final win rates."""
 
 import io
+import textwrap
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,8 @@ KINDS = ("png", "svg", "pdf")
 _CURVES = ("steps", "seconds")  # what the learning curves are drawn against
 _STYLE: Any = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
 _POINTS = 200
+_LEGEND_WIDTH = 34  # characters in a line
+_LEGEND_LINE = 0.17  # inches
 _WIDE_RANGE = 20  # runs whose lengths differ by more than this factor get a log scale
 
 
@@ -73,7 +76,9 @@ def _draw(
         for place, (label, rate, _) in enumerate(comparison.rates()):
             if "results" in panels or comparison.results[place].name in comparison.curves:
                 marks.append(Line2D([], [], color=f"C{place}", marker="o", linestyle=""))
-                labels.append(f"{printable(label)}: {rate:.1%}")
+                labels.append(textwrap.fill(f"{printable(label)}: {rate:.1%}", _LEGEND_WIDTH))
+        wrapped = sum(label.count("\n") for label in labels)
+        figure.set_figheight(size[1] + _LEGEND_LINE * wrapped)
         figure.legend(
             marks, labels, loc="outside lower center", ncols=legend_columns, frameon=False
         )

@@ -5,6 +5,7 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 const DRAG = 8; // pixels, below which a press is a click
 const SLIVER = { width: 32, height: 16 }; // pixels, below which a finger may hit the wrong card
 const LEAST_OVERLAP = 1 / 8; // of a dropped card, with the place under it
+const OWN_PILE = "Put back: a card does not move within its own pile.";
 
 class Hand {
   /** `gesture(source, target)` gets pieces, and no target for a click. `say()` clears its words. */
@@ -27,8 +28,9 @@ class Hand {
   }
 
   /** Take up the table as it now lies. `legal` maps each legal action to its words. */
-  take(legal) {
-    this.noClick = true; // a press that has begun was meant for the table before
+  take(legal, turnedStock) {
+    // A press that has begun was meant for the table before, unless it goes on turning the stock.
+    if (!turnedStock || this.pressed !== turnedStock.key) this.noClick = true;
     Object.assign(this, { legal, held: null, raised: false, drag: null, advised: null });
     this.#offer();
   }
@@ -102,7 +104,8 @@ class Hand {
     const confirmed = piece === held && this.raised && !hasChoice;
     const isTarget = this.#from(this.held).some((move) => move.target === key);
     // A tap beside a raised card is a second try at picking one up.
-    const putting = held && (isTarget || !this.raised || piece?.pile !== held.pile);
+    const isSecondTry = this.raised && piece?.pile === held.pile;
+    const putting = held && piece && (isTarget || !(isSecondTry || this.table.isStock(piece)));
     this.putDown();
     if (!piece || !this.legal.size) return;
     if (confirmed) return this.gesture(piece);
@@ -126,7 +129,9 @@ class Hand {
   #press(key, event) {
     if (event.key === "Enter" || event.key === " ") {
       if (!event.repeat) this.#choose(key);
-      if (this.held !== null) this.focusNear(this.table.pieces.get(key));
+      // A layout lists a card's plays before its discard, which a second Enter must not make.
+      const first = this.#legalFrom(this.held).find((move) => move.target);
+      this.table.pieces.get(first?.target)?.node.focus({ preventScroll: true });
     } else if (event.key in ARROWS) {
       this.#step(this.table.pieces.get(key), ARROWS[event.key]);
     } else {
@@ -151,6 +156,7 @@ class Hand {
     if (!event.isPrimary) return;
     const piece = this.table.pieces.get(key);
     this.noClick = false;
+    this.pressed = key;
     this.byFinger = event.pointerType === "touch";
     if (event.button === 0 && this.legal.size && piece && piece.kind !== "space") {
       this.drag = { piece, x: event.pageX, y: event.pageY };
@@ -185,9 +191,10 @@ class Hand {
     let most = LEAST_OVERLAP * card.width * card.height;
     let under = null;
     for (const other of this.table.pieces.values()) {
-      const box = this.table.boxOf(other);
+      const box = this.table.dropBoxOf(other);
       const width = card.width - Math.abs(card.left + across - box.left);
-      const height = card.height - Math.abs(card.top + down - box.top);
+      const top = Math.max(card.top + down, box.top);
+      const height = Math.min(card.top + down + card.height, box.top + box.height) - top;
       if (other.kind !== "caption" && width > 0 && width * height >= most) {
         most = width * height;
         under = other;

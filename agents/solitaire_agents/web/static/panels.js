@@ -8,6 +8,24 @@ function say(text, refused = false) {
   byId("status").classList.toggle("refused", refused);
 }
 
+const MOMENT = 600; // milliseconds
+const waits = new Set();
+
+/** Awaits some work, and says so if that takes more than a moment. */
+async function whileBusy(work) {
+  const timer = setTimeout(() => {
+    waits.add(timer);
+    byId("busy").hidden = false;
+  }, MOMENT);
+  try {
+    return await work;
+  } finally {
+    clearTimeout(timer);
+    waits.delete(timer);
+    byId("busy").hidden = !waits.size;
+  }
+}
+
 /** How the game stands, in a line. */
 function statusOf(view) {
   const onTable = view.table.moves.length > 0;
@@ -35,14 +53,15 @@ function moveList({ moves, forced_moves: forced }) {
   });
 }
 
-function showPanels(view) {
+function showPanels(view, hasEarlierGame) {
   document.title = view.heading;
   byId("title").textContent = view.title;
   byId("deal").textContent = view.heading.slice(view.title.length + 2);
-  byId("standing").textContent = `Score ${view.score} · Moves ${view.moves.length}`;
+  const standing = [`Score ${view.score}`, view.status, `Moves ${view.moves.length}`];
+  byId("standing").textContent = standing.filter(Boolean).join(" · ");
   byId("moves").replaceChildren(...moveList(view));
   byId("moves").scrollTop = byId("moves").scrollHeight;
-  byId("undo").disabled = !view.can_undo;
+  byId("undo").disabled = !view.can_undo && !hasEarlierGame;
   byId("restart").disabled = !view.moves.length;
   byId("hint").disabled = byId("agent").disabled = !view.legal.length;
   byId("finishing").parentNode.hidden = !view.foundations;
@@ -74,8 +93,6 @@ function showResult(end) {
   byId("verdict").textContent = byId("banner").textContent = end.won ? "You won!" : "Game over";
   byId("yours").textContent = end.outcome;
   byId("adviser").textContent = `Agent (${end.agent})`;
-  byId("theirs").textContent = "Playing…";
-  byId("hindsight").textContent = "Solving…";
   byId("last-chance").hidden = true;
   byId("review").hidden = !end.can_review;
   byId("result").scrollIntoView({ block: "nearest" });

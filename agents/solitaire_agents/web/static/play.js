@@ -3,7 +3,8 @@
 "use strict";
 
 const PAUSE = { forced: 450, finishing: 110, agent: 550, retry: 2000 }; // milliseconds
-const DOUBLE_CLICK = 500; // milliseconds
+// Milliseconds from a click to the next press. People click through a stock quickly, and mean it.
+const DOUBLE_CLICK = { card: 500, stock: 180 };
 const KEYS = { n: "new", "?": "rules", u: "undo", r: "restart", h: "hint", a: "agent" };
 
 const game = new TabGame();
@@ -12,10 +13,30 @@ const table = new Table(byId("table"));
 const hand = new Hand(table, gesture, (text) => say(text ?? statusOf(view)));
 let view = null;
 let agentPlays = false;
-let nextDeal = "random";
+let dealing = null; // aborts the request for a new game
+let changes = 0; // of the table, but for the player's own turning of the stock
+let awaitingServer = false;
 
 const pause = (kind) => new Promise((done) => setTimeout(done, PAUSE[kind]));
-const complain = (error) => say(sentence(error.message), true);
+
+function complain(error) {
+  say(sentence(error.message), true);
+  if (error.message === NO_ANSWER || (!view && error.status !== 400)) awaitServer();
+}
+
+/** Once the server is back, take back the complaint and fetch what is missing. */
+async function awaitServer() {
+  if (awaitingServer) return;
+  awaitingServer = true;
+  do await pause("retry");
+  while (!(await serverAnswers()));
+  awaitingServer = false;
+  const complains = (id) => byId(id).textContent === sentence(NO_ANSWER);
+  if (complains("deal-error")) byId("deal-error").textContent = "";
+  if (!view) return openGame();
+  if (complains("status")) say(statusOf(view));
+  if (view.outcome) compareEnd(view);
+}
 
 /** After a failure nothing plays by itself, or it would fail again. */
 function stopWith(error) {
@@ -32,19 +53,24 @@ function letAgentPlay(plays) {
 
 // What the person asks for.
 
-/** A move is made only in the position in which it was chosen. */
-function playAsSeen(what, more, key) {
+/**
+ * A move is made only in the position in which it was chosen. Clicks on the stock may run ahead
+ * of the table, though, as each means the same.
+ */
+function playAsSeen(what, more, source) {
   const seen = view;
+  const changesSeen = changes;
+  const stock = source && !more.target && table.isStock(source) ? source : null;
   return queue.request(async () => {
-    if (view !== seen) return;
+    if (stock ? changes !== changesSeen || !view.legal.length : view !== seen) return;
     try {
       const next = await game.ask(what, more);
-      if (next.moves.length === seen.moves.length) return;
-      show(game.adopt(next));
+      if (next.moves.length === view.moves.length) return say(OWN_PILE);
+      show(game.adopt(next), { stock });
       game.remember({ paused: false });
     } catch (error) {
       if (error.status !== 400) throw error;
-      table.shake(key);
+      table.shake(source?.key);
       complain(error);
     }
   });
@@ -54,37 +80,65 @@ const play = (action) => playAsSeen("move", { action });
 
 function gesture(source, target) {
   const places = { source: [source.x, source.y], target: target && [target.x, target.y] };
-  return playAsSeen("gesture", places, source.key);
+  return playAsSeen("gesture", places, source);
 }
 
-/** Nothing then plays by itself until the person moves, even after a reload. */
-function goBack(what, more) {
+/** After `step()` nothing plays by itself until the person moves, even after a reload. */
+function goBack(step) {
   letAgentPlay(false);
   return queue.request(async () => {
     game.remember({ paused: true });
-    show(game.adopt(await game.ask(what, more)));
+    await step();
+  });
+}
+
+async function keepMoves(moves) {
+  show(game.adopt(await game.ask("back", { moves })));
+  say(moves ? "Taken back." : "Back at the deal.");
+}
+
+async function undo() {
+  if (view.can_undo) {
+    show(game.adopt(await game.ask("undo")));
     say(view.moves.length ? "Taken back." : "Back at the deal.");
-  });
+  } else if (game.record.earlier?.length) {
+    show(await game.bringBack());
+    say(`Your earlier game is back. ${statusOf(view)}`);
+  }
 }
 
-/** Start the game that a request gives. Resolves to the error, if it gives none. */
+async function restart() {
+  const next = await game.ask("back", { moves: 0 });
+  const hadMoves = view.can_undo;
+  if (hadMoves) game.setAside();
+  show(game.adopt(next));
+  say(hadMoves ? "Back at the deal. Undo brings your moves back." : "Back at the deal.");
+}
+
+/** Start the game that a request gives, unless it is cancelled first. Says whether it started. */
 async function start(path, body) {
-  let refusal = null;
   letAgentPlay(false);
-  await queue.request(async () => {
-    const next = await ask(path, body).catch((error) => void (refusal = error));
-    if (!next) return;
-    show(game.adopt(next), true);
-    game.remember({ paused: false });
+  queue.request(() => {}); // cancels the agent's move
+  dealing?.abort();
+  const { signal } = (dealing = new AbortController());
+  const next = await whileBusy(ask(path, body, signal)).catch((error) => {
+    if (!signal.aborted) throw error;
   });
-  return refusal;
+  await queue.request(() => {
+    if (signal.aborted) return;
+    if (view?.can_undo) game.setAside();
+    show(game.adopt(next), { dealt: true });
+    game.remember({ paused: false, winnable: body.deal === "winnable" });
+  });
+  return !signal.aborted;
 }
 
-async function deal(choice) {
-  const refusal = await start("games", choice);
-  if (refusal) throw refusal;
-  nextDeal = choice.deal === "winnable" ? "winnable" : "random";
-}
+/** The dialog shows its own errors, and so must also be told when the server is back. */
+const deal = (choice) =>
+  start("games", choice).catch((error) => {
+    if (error.message === NO_ANSWER) complain(error);
+    throw error;
+  });
 
 /** Think again about what plays by itself. */
 const replan = () => queue.request(() => game.remember({ paused: false }));
@@ -97,7 +151,7 @@ function goOn() {
   queue.automatic(async (wanted) => {
     const kind = ["finishing", "forced"].find((id) => byId(id).checked && view[id] !== null);
     if (!kind && !agentPlays) return null;
-    const action = kind ? view[kind] : (await advise()).action;
+    const action = kind ? view[kind] : (await advise())?.action;
     await pause(kind ?? "agent");
     return async () => {
       const next = await game.ask("move", { action, automatic: Boolean(kind) });
@@ -112,7 +166,7 @@ async function advise() {
   const seen = view;
   if (!seen.advice) showThinking();
   try {
-    const advice = await (seen.advice ??= game.ask("hint"));
+    const advice = await (seen.advice ??= game.askSlowly("hint", () => view === seen));
     if (view === seen) {
       showAdvice(view, advice, (action) => table.point(action), play);
       hand.advise(advice.action);
@@ -128,22 +182,27 @@ async function advise() {
 async function hint() {
   const seen = view;
   try {
-    const { action } = await advise();
-    if (view === seen) say(`Hint: ${hand.legal.get(action)}`);
+    say("Thinking…");
+    const advice = await advise();
+    if (view !== seen) return;
+    say(`Hint: ${hand.legal.get(advice.action)}`);
+    byId("advice").scrollIntoView({ block: "nearest" });
   } catch (error) {
     if (view === seen) throw error;
   }
 }
 
-function show(next, dealing = false) {
+/** `stock` is the piece that the player has turned, if that was the move. */
+function show(next, { dealt = false, stock = null } = {}) {
   const focused = table.pieces.get(document.activeElement.dataset.key);
   const onButton = document.activeElement.closest("#buttons, #opinion, #result");
   view = next;
-  table.show(view.table, view, dealing);
-  hand.take(new Map(view.legal.map(({ action, words }) => [action, words])));
+  if (!stock) changes++;
+  table.show(view.table, view, dealt);
+  hand.take(new Map(view.legal.map(({ action, words }) => [action, words])), stock);
   const button = (action) => element("button", { onclick: () => play(action) }, hand.legal.get(action));
   byId("buttons").replaceChildren(...view.unplaced.map(button));
-  showPanels(view);
+  showPanels(view, game.record.earlier?.length > 0);
   if (agentPlays && view.legal.length) showThinking();
   else byId("advice").hidden = true;
   if (view.outcome) {
@@ -161,32 +220,49 @@ function show(next, dealing = false) {
 function showEnd(end) {
   showResult(end);
   if (end.won) table.celebrate();
-  const later = (what, id, fill) =>
-    game.ask(what).then(
-      (answer) => view === end && fill(answer),
-      (error) => view === end && (byId(id).textContent = sentence(error.message)),
-    );
-  later("rival", "theirs", ({ outcome }) => (byId("theirs").textContent = outcome));
-  later("hindsight", "hindsight", ({ summary, last_chance: moves }) => {
-    byId("hindsight").textContent = summary;
+  compareEnd(end);
+}
+
+/** Fill in the agent's result and the solver's hindsight. */
+function compareEnd(end) {
+  const isShown = () => view === end;
+  async function fill(id, waiting, what, wordsOf) {
+    byId(id).textContent = waiting;
+    try {
+      const answer = await game.askSlowly(what, isShown);
+      if (isShown()) byId(id).textContent = wordsOf(answer);
+    } catch (error) {
+      if (!isShown()) return;
+      byId(id).textContent = "No answer";
+      complain(error);
+    }
+  }
+  fill("theirs", "Playing…", "rival", ({ outcome }) => outcome);
+  fill("hindsight", "Solving…", "hindsight", ({ summary, last_chance: moves }) => {
     byId("last-chance").hidden = moves === null;
-    byId("last-chance").onclick = () => goBack("back", { moves });
+    byId("last-chance").onclick = () => goBack(() => keepMoves(moves));
+    return summary;
   });
 }
 
 const COMMANDS = {
-  new: () => chooseGame(view, deal),
-  again: () => deal({ game: view.game, keywords: view.keywords, deal: nextDeal }),
+  new: () => chooseGame(view, game.record?.winnable, deal, () => dealing?.abort()),
+  again() {
+    const kind = game.record.winnable ? "winnable" : "random";
+    return deal({ game: view.game, keywords: view.keywords, deal: kind });
+  },
   rules: () => showRules(view),
-  undo: () => goBack("undo"),
-  restart: () => goBack("back", { moves: 0 }),
+  undo: () => goBack(undo),
+  restart: () => goBack(restart),
   hint,
   agent() {
     letAgentPlay(!agentPlays);
     replan();
   },
-  // The server may have lost its copy since the game ended.
-  review: async () => open(`api/games/${(await game.resume()).key}/review`, "_blank", "noopener"),
+  async review() {
+    if (view.reviewTab?.closed === false) view.reviewTab.focus();
+    else view.reviewTab = openReview(game.record.saved);
+  },
   save: () => game.record && download(`${game.record.name}.txt`, game.record.saved),
   load: () => byId("file").click(),
 };
@@ -197,8 +273,7 @@ for (const [id, command] of Object.entries(COMMANDS)) {
 }
 
 byId("file").onchange = async ({ target }) => {
-  const refusal = await start("load", target.files[0]);
-  if (refusal) complain(refusal);
+  if (target.files.length) await start("load", target.files[0]).catch(complain);
   target.value = "";
 };
 
@@ -215,19 +290,27 @@ addEventListener("keydown", (event) => {
   if (document.querySelector("dialog[open]") || event.altKey) return;
   const key = event.key.toLowerCase();
   const id = event.ctrlKey || event.metaKey ? key === "z" && "undo" : KEYS[key];
-  if (key === "escape") hand.putDown();
+  if (key === "escape") {
+    hand.putDown();
+    dealing?.abort();
+  }
   if (!id) return;
   event.preventDefault();
+  if (event.repeat && id === "undo" && !view?.can_undo) return; // a held key stops at the deal
   byId(id).click();
 });
 
 // The second half of a double click would land on whatever the first half left there.
 let lastClick = -Infinity;
+let lastPress = -Infinity;
+addEventListener("pointerdown", (event) => (lastPress = event.timeStamp), { capture: true });
 addEventListener(
   "click",
   (event) => {
     const plays = event.target.closest("#table, #buttons, #opinion, #result");
-    const isEcho = event.detail > 1 && event.timeStamp - lastClick < DOUBLE_CLICK;
+    const piece = table.pieces.get(event.target.dataset.key);
+    const within = DOUBLE_CLICK[piece && table.isStock(piece) ? "stock" : "card"];
+    const isEcho = event.detail > 1 && lastPress - lastClick < within;
     if (plays && isEcho && !hand.raised) event.stopPropagation();
     else lastClick = event.timeStamp;
   },
@@ -238,12 +321,8 @@ addEventListener(
 function openGame() {
   queue.request(async () => {
     if (view) return;
-    try {
-      show(game.adopt(await (game.record ? game.resume() : ask("games", {}))), true);
-    } catch (error) {
-      complain(error);
-      if (error.status !== 400) pause("retry").then(() => view || openGame());
-    }
+    const opened = await (game.record ? game.resume() : ask("games", {})).catch(complain);
+    if (opened) show(game.adopt(opened), { dealt: true });
   });
 }
 

@@ -32,7 +32,7 @@ class Queue {
 
   #add(task, isNewest) {
     this.#last = this.#last
-      .then(task)
+      .then(() => whileBusy(task()))
       .catch(this.fail)
       .then(() => void (isNewest() && this.idle()));
     return this.#last;

@@ -21,14 +21,15 @@ function show(number) {
   byId("scrub").value = shown;
   byId("status").textContent =
     shown < last ? `Move ${shown + 1} of ${last}: ${game.moves[shown]}` : game.outcome || "To play";
-  byId("advice-title").textContent = opinion.length ? game.opinion_heading : "";
+  byId("advice").hidden = !opinion.length;
+  byId("advice-title").textContent = game.opinion_heading;
   byId("opinion").replaceChildren(...opinionRows(opinion, action, "li"));
   byId("now").setAttribute("d", `M${chartX(shown)} 4V96`);
   for (const [i, row] of [...byId("moves").children].entries()) {
     row.firstChild.setAttribute("aria-current", i === shown);
     if (i === Math.min(shown, last - 1)) byId("moves").scrollTop = row.offsetTop - 70;
   }
-  if (game.review) showVerdict(shown + 1);
+  if (game.review) showVerdict(shown);
   if (shown === last) setPlaying(false);
 }
 
@@ -43,6 +44,12 @@ function goTo(number) {
   show(number);
 }
 
+/** Go to a frame that was picked from a list or the chart, which may lie far from the table. */
+function visit(number) {
+  goTo(number);
+  byId("stage").scrollIntoView({ block: "nearest" });
+}
+
 function drawChart() {
   const points = game.curve.flatMap((value, i) => (value === null ? [] : [`${chartX(i)},${chartY(value)}`]));
   byId("curve").setAttribute("points", points.join(" "));
@@ -53,13 +60,13 @@ function drawChart() {
   byId("chart").onclick = ({ clientX, currentTarget }) => {
     const { left, width } = currentTarget.getBoundingClientRect();
     const x = (CHART.width * (clientX - left)) / width;
-    goTo(Math.round((last * (x - CHART.left)) / CHART.across));
+    visit(Math.round((last * (x - CHART.left)) / CHART.across));
   };
 }
 
 byId("outcome").textContent = [game.byline, game.outcome].filter(Boolean).join(" · ");
 byId("moves").replaceChildren(
-  ...game.moves.map((words, i) => element("li", {}, element("button", { onclick: () => goTo(i) }, words))),
+  ...game.moves.map((words, i) => element("li", {}, element("button", { onclick: () => visit(i) }, words))),
 );
 byId("scrub").max = last;
 byId("scrub").oninput = ({ target }) => goTo(Number(target.value));

@@ -1,14 +1,16 @@
 // Requests to the server. The tab keeps its own record of its game, and the server only a copy.
 "use strict";
 
+const NO_ANSWER =
+  "the server does not answer: start it on this port again, or Save the game and Load it there";
+const KEPT_GAMES = 20; // that Undo can bring back
+
 /** A GET, or with a body a POST. A refusal is thrown with the server's words and its `status`. */
-async function ask(path, body) {
+async function ask(path, body, signal) {
   const sent = body instanceof Blob ? body : JSON.stringify(body);
-  const reply = await fetch(`api/${path}`, body && { method: "POST", body: sent }).catch(() => {
-    throw new Error(
-      "the server does not answer: start it on this port again, or Save the game and Load it there",
-    );
-  });
+  const options = { method: body ? "POST" : "GET", body: sent, signal };
+  const reply = await fetch(`api/${path}`, options).catch(() => null);
+  if (!reply || reply.status === 503) throw new Error(NO_ANSWER);
   const answer = await reply.json().catch(() => ({ error: "the server failed: see its terminal" }));
   if (!reply.ok) throw Object.assign(new Error(answer.error), { status: reply.status });
   // A game with no deal number comes without its saved text, which lists the deck.
@@ -16,9 +18,12 @@ async function ask(path, body) {
   return answer;
 }
 
+const serverAnswers = () => fetch("static/icon.svg").then(({ ok }) => ok, () => false);
+
 /** This tab's game. Its record outlasts a reload and the server, and a duplicated tab copies it. */
 class TabGame {
   #copy = null; // the key and the turn of the server's copy
+  #pending = {}; // the latest slow question of each kind
   record = JSON.parse(sessionStorage.getItem("record"));
 
   remember(fields) {
@@ -32,6 +37,20 @@ class TabGame {
     const name = `${view.game}-${view.deal ?? "deck"}`;
     this.remember({ name, saved: view.saved, automatic: view.automatic });
     return view;
+  }
+
+  /** Keep the recorded game for Undo, as another is about to take its place. */
+  setAside() {
+    const { earlier = [], ...current } = this.record;
+    this.remember({ earlier: [...earlier, current].slice(-KEPT_GAMES) });
+  }
+
+  /** Make the game that was last set aside the tab's game again. Returns its view. */
+  async bringBack() {
+    const { saved, automatic, winnable } = this.record.earlier.at(-1);
+    const view = await ask("resume", { saved, automatic });
+    this.remember({ winnable, earlier: this.record.earlier.slice(0, -1) });
+    return this.adopt(view);
   }
 
   /** Have the server make a new copy from the record. Returns its view. */
@@ -52,5 +71,14 @@ class TabGame {
       if (![404, 409].includes(error.status) || this.record.saved !== saved) throw error;
       return send(await this.resume());
     }
+  }
+
+  /**
+   * Ask what may take long, one question of a kind at a time: a browser has only six connections,
+   * and moves need one. Resolves to null if it is no longer `wanted()` when its turn comes.
+   */
+  askSlowly(what, wanted) {
+    const send = () => (wanted() ? this.ask(what) : null);
+    return (this.#pending[what] = Promise.resolve(this.#pending[what]).then(send, send));
   }
 }

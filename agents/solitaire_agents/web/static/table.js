@@ -103,10 +103,28 @@ class Table {
     return [...this.pieces.values()].filter((piece) => piece.pile === pile);
   }
 
+  /** Whether a click on a piece turns the stock: it shows no card, and yet a move starts there. */
+  isStock({ kind, key }) {
+    return kind !== "card" && this.moves.some((move) => move.source === key);
+  }
+
   /** Where a piece rests on the table, in pixels, even while it glides or is carried. */
   boxOf({ node }) {
     const { offsetLeft: left, offsetTop: top, offsetWidth: width, offsetHeight: height } = node;
     return { left, top, width, height };
+  }
+
+  /** Where a card can be dropped on a piece. An empty pile has the bare lane below it too. */
+  dropBoxOf(piece) {
+    const box = this.boxOf(piece);
+    if (piece.kind !== "space" || this.pileOf(piece).length > 1) return box;
+    const tops = [...this.pieces.values()]
+      .filter((other) => other.kind !== "caption" && other.y > piece.y)
+      .map((other) => this.boxOf(other))
+      .filter((other) => Math.abs(other.left - box.left) < box.width)
+      .map((other) => other.top);
+    const bottom = Math.min(this.root.offsetHeight, ...tops);
+    return { ...box, height: Math.max(box.height, bottom - box.top) };
   }
 
   /** Light the places that these moves go to, and mark the cards that they pick up. */
@@ -117,9 +135,14 @@ class Table {
     }
   }
 
-  /** Light one action. A layout may list it twice, and then the first stands for it. */
+  /** A layout may list an action twice, and then the first stands for it. */
+  moveOf(action) {
+    return this.moves.find((move) => move.action === action);
+  }
+
+  /** Light one action. */
   point(action) {
-    this.light(this.moves.filter((move) => move.action === action).slice(0, 1));
+    this.light([this.moveOf(action)].filter(Boolean));
   }
 
   shake(key) {
