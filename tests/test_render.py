@@ -55,7 +55,7 @@ def test_every_move_gives_a_new_frame_of_the_same_size(game):
 @pytest.mark.parametrize("mode", ["ansi", "rgb_array"])
 def test_vector_frames_are_the_single_ones(mode):
     envs, env = make_vec("scorpion", 2, render_mode=mode), make("scorpion", render_mode=mode)
-    envs.reset(seed=0)
+    envs.reset(seed=[0, 1])
     env.reset(seed=1)
     assert np.array_equal(envs.render()[1], env.render())
 
