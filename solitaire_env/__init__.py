@@ -27,14 +27,11 @@ def __getattr__(name: str) -> Any:
     """Most names need numba, which is slow to import, so they load on first use."""
     if name in _SUBPACKAGES:
         return import_module(f"{__name__}.{name}")
-    if name == "__all__":  # `import *` also gives the names of earlier releases
-        return [*_for_users().__all__, *old_paths.names_that_left(__name__)]
-    if not name.startswith("_") and f"{__name__}.{name}" not in old_paths.MODULES:
-        if name in _for_users().__all__:
-            return getattr(_for_users(), name)
-        if name in globals():  # a subpackage, which the line above has just imported
-            return globals()[name]
-    return old_paths.moved_name(__name__, name)
+    if name == "__all__":
+        return _for_users().__all__
+    if not name.startswith("_") and name in _for_users().__all__:
+        return getattr(_for_users(), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -14,7 +14,8 @@ from solitaire_agents import Value, make_agent, shipped_weights
 from solitaire_agents.shipped.catalogue import agent_names
 from solitaire_agents.training import make_plan
 from solitaire_agents.training.td_lambda import TdLearner
-from solitaire_env import Simulator, bits, kernel, load_game, solve
+from solitaire_env import Simulator, load_game, solve
+from solitaire_env.authoring import bits, kernel
 
 rng = np.random.default_rng(0)
 

@@ -10,7 +10,8 @@ from types import ModuleType, SimpleNamespace
 
 import numpy as np
 
-from solitaire_env import (
+from solitaire_env import card_text, register
+from solitaire_env.authoring import (
     Block,
     Card,
     Encoding,
@@ -18,11 +19,9 @@ from solitaire_env import (
     Game,
     action_encodings,
     bits,
-    card_text,
     compiled,
     facts_encoding,
     note_fact,
-    register,
 )
 
 WORDS = ["turn", "stop"]

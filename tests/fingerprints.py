@@ -5,51 +5,51 @@ import hashlib
 import gymnasium as gym
 import numpy as np
 
-RELEASED_IDS = {
-    "pyramid": "solitaire/PyramidBuilder-v0",
-    "scorpion": "solitaire/TriangleScorpion-v0",
-    "play-or-discard": "solitaire/PlayOrDiscard-v0",
-}
-KEYWORDS = [
-    {"obs": "features"},
-    {"obs": "onehot", "reward": "win", "on_illegal": "lose"},
-    {"obs": "cards", "reward": "score", "skip_forced": True},
-    {"obs": "cards", "winnable_only": True},
-    {"obs": "features", "aces": "rank"},
-]
-CASES = {
-    f"{game} {keywords}": (env_id, keywords)
-    for game, env_id in RELEASED_IDS.items()
-    for keywords in KEYWORDS
-    if game != "scorpion" or "aces" not in keywords
-}
+from solitaire_env import deck_of
+
+GAMES = 16
 
 
-def digest(arrays):
-    """Floats are rounded, since processors differ in their last bit."""
+def exact(arrays, rounded=np.asarray):
     summary = hashlib.sha256()
     for array in map(np.asarray, arrays):
         summary.update(f"{array.dtype}{array.shape}".encode())
-        if array.dtype.kind == "f":
-            array = np.floor(array.astype(float) * 101 + 0.318309).astype(np.int64)
-        summary.update(array.tobytes())
+        summary.update(rounded(array).tobytes())
     return summary.hexdigest()[:16]
 
 
+def fingerprint(arrays):
+    """A hash of the whole numbers, and a weighted sum of all, as processors round differently."""
+    values = np.stack(arrays)
+    if values.dtype.kind != "f":
+        return {"whole": exact([values])}
+    nearest = np.round(values)
+    whole = np.where(abs(values - nearest) < 1e-6, nearest + 0.0, 0.5).astype(values.dtype)
+    signed_weights = np.resize((np.arange(1009) * 389 % 1009 - 504.5) / 504, values.size)
+    return {"whole": exact([whole]), "sum": float(values.ravel() @ signed_weights)}
+
+
 def of_environment(env_id, keywords):
-    envs = gym.make_vec(env_id, 16, **keywords)
-    obs, infos = envs.reset(seed=0)
-    observations, rewards, deals, rest = [obs, envs.single_observation_space.high], [], [], []
-    for step in range(150):
-        actions = envs.sample_actions()
-        actions[0] = step % envs.single_action_space.n  # mostly illegal
-        obs, reward, terminated, truncated, infos = envs.step(actions)
+    envs = gym.make_vec(env_id, GAMES, **keywords)
+    obs, infos = envs.reset(seed=list(range(GAMES)))
+    actions = envs.single_action_space.n
+    observations = [obs, np.broadcast_to(envs.single_observation_space.high, obs.shape)]
+    rewards, deals, rest = [], [], []
+    for step in range(200):
+        likings = np.array([list(deck_of(GAMES * step + game)) * 2 for game in range(GAMES)])
+        chosen = np.where(infos["action_mask"], likings[:, :actions], -1).argmax(axis=1)
+        chosen[0] = step % actions  # mostly illegal
+        obs, reward, terminated, truncated, infos = envs.step(chosen)
         observations.append(obs)
         rewards.append(reward)
         deals.append(np.array(envs.deals, np.uint64))
         rest += [terminated, truncated, *(infos[key] for key in sorted(infos))]
-    parts = {"observations": observations, "rewards": rewards, "deals": deals, "infos": rest}
-    return {name: digest(arrays) for name, arrays in parts.items()}
+    return {
+        "observations": fingerprint(observations),
+        "rewards": fingerprint(rewards),
+        "deals": fingerprint(deals),
+        "infos": {"whole": exact(rest)},
+    }
 
 
 def of_play(report):
@@ -69,4 +69,11 @@ def of_going_on(env):
         arrays += [obs, reward]
         if not vector and terminated:
             arrays.append(env.reset()[0])
-    return digest(arrays)
+    return exact(arrays, _coarse)
+
+
+def _coarse(values):
+    """As the releases recorded them."""
+    if values.dtype.kind != "f":
+        return values
+    return np.floor(values.astype(float) * 101 + 0.318309).astype(np.int64)

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from helpers import ALL_GAMES, GAMES, HAND_WRITTEN, assert_same, make_vec
-from solitaire_agents import entry_of, evaluate, make_agent
+from solitaire_agents import evaluate, make_agent
+from solitaire_agents.games import entry_of
 from solitaire_agents.networks import archive
 from solitaire_agents.networks.weights import Weights
 from solitaire_agents.shipped.catalogue import SHIPPED, agent_names
@@ -76,7 +77,7 @@ def test_an_agents_moves_and_opinions_do_not_depend_on_hidden_cards(game, name):
         assert differ or game == "black-hole"
         for games in (sim, twin):
             agent.seed(0)
-            seen = games.observe(agent.obs), games.masks() | games.done[:, None]
+            seen = games.observe(agent.obs), games.masks()
             answers.append((agent.act(*seen), agent.assess(*seen)))
         assert_same(*answers)
         opinions = answers[0][1][~sim.done]

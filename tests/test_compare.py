@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 
 from helpers import ROOT
-from solitaire_agents import Weights, compare, evaluate, make_agent, shipped_weights
+from solitaire_agents import compare, evaluate, make_agent, shipped_weights
 from solitaire_agents.evaluation.formats.plot import band_of, to_picture
 from solitaire_agents.evaluation.intervals import seed_margin
+from solitaire_agents.networks.weights import Weights
 from solitaire_env import FIRST_TRAINING_DEAL, __version__, deck_of
 
 

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from helpers import assert_same, make, make_vec, needs_torch
-from solitaire_env import Batch, Simulator, State, load_game
+from solitaire_env import Simulator, State, load_game
+from solitaire_env.engine.batch import Batch
 
 
 @pytest.mark.parametrize("new", [lambda: make("pyramid"), lambda: make_vec("pyramid", 3)])

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from helpers import ROOT, assert_same, seen
-from solitaire_agents import Lookahead, Sampler, Value, Weights, make_agent, shipped_weights
+from solitaire_agents import Lookahead, Sampler, Value, make_agent, shipped_weights
+from solitaire_agents.networks.weights import Weights
 from solitaire_agents.players import value as value_module
 from solitaire_env import Simulator, State, load_game
 
@@ -49,7 +50,7 @@ def close_calls(game, left):
     sim, moves = Simulator(game, deals=range(600)), []
     while not sim.done.all():
         cards, masks = sim.observe("cards"), sim.masks()
-        best = agent.worths(cards).max(axis=1)
+        best = np.fmax.reduce(agent.assess(cards, masks), axis=1)
         for row in np.flatnonzero((masks.sum(axis=1) > 1) & (abs(best - 0.5) < 0.35)).tolist():
             if agent.game.hidden.cards(sim.positions[row]).bit_count() == left:
                 played = [int(actions[row]) for actions in moves]

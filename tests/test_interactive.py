@@ -16,7 +16,8 @@ from solitaire_agents.interactive.game import InteractiveGame, opinion_heading
 from solitaire_agents.players.playthrough import playthrough
 from solitaire_agents.web.replay import Replay
 from solitaire_agents.web.table import with_symbols
-from solitaire_env import HEIGHT, NO_ACTION, State, load_game, solve
+from solitaire_env import NO_ACTION, State, load_game, solve
+from solitaire_env.authoring import HEIGHT
 
 OPENING = State.new("pyramid", deal=0)
 

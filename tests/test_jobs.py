@@ -10,7 +10,7 @@ import pytest
 from threadpoolctl import threadpool_info
 
 from solitaire_agents.workers import WorkerError, Workers, connect_to_ray
-from solitaire_env import write_atomically
+from solitaire_env.files import write_atomically
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and modes")
 

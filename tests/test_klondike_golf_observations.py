@@ -12,12 +12,8 @@ from klondike_golf import (
     midgames,
     replayed,
 )
-from solitaire_env import (
-    Simulator,
-    State,
-    load_game,
-    scene_of,
-)
+from solitaire_env import Simulator, State, load_game
+from solitaire_env.drawing.svg import scene_of
 
 
 @every_variant

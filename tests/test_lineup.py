@@ -11,7 +11,8 @@ from solitaire_agents import evaluate, load_agent, make_agent, to_csv
 from solitaire_agents.evaluation.hindsight import blunders
 from solitaire_agents.evaluation.intervals import paired_difference
 from solitaire_agents.evaluation.lineup import line_up
-from solitaire_env import SUITES, State, load_game, load_suite, solve
+from solitaire_env import State, load_game, load_suite, solve
+from solitaire_env.records.suites import SUITES
 
 
 def first_legal(obs, mask):

@@ -132,33 +132,3 @@ def test_it_trains_with_the_general_defaults(commands, algo):
     assert comparison["rules"] == {"ties": "lose"}
     # Calling towards seven wins about 21%, and random about 2%.
     assert comparison["results"][0]["win_rate"] > 0.12
-
-
-OLD_GAME = """
-import gymnasium as gym, pytest, solitaire_env
-from gymnasium.utils.env_checker import check_env
-from helpers import assert_same
-from solitaire_agents import evaluate
-from solitaire_env import saving
-
-ID = "mine/HighOrLow-v0"
-solitaire_env.register("high-or-low", ID, "old_game")
-check_env(gym.make(ID).unwrapped, skip_render_check=True)
-native, sync = gym.make_vec(ID, 4, threads=2), gym.make_vec(ID, 4, vectorization_mode="sync")
-assert_same(native.reset(seed=[0, 1, 2, 3]), sync.reset(seed=0))
-for _ in range(50):
-    actions = native.sample_actions()
-    assert_same(native.step(actions), sync.step(actions))
-assert saving.from_text(saving.to_text(native.get_state(0))) == native.get_state(0)
-
-towards_seven = lambda obs, mask: int(obs[0] < 6)
-report = evaluate(towards_seven, "high-or-low", 2000)
-assert report.results[0].over_random_ci[0] > 0.03 and report.ceiling is None
-assert report == evaluate(towards_seven, "high-or-low", 2000, jobs=2)
-with pytest.raises(ValueError, match="has no solver"):
-    gym.make(ID, winnable_only=True)
-"""
-
-
-def test_a_game_that_was_written_for_the_release_still_runs():
-    python("-c", OLD_GAME, env={"PYTHONPATH": str(ROOT / "tests/released")}, cwd=ROOT / "tests")

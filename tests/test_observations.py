@@ -28,7 +28,7 @@ def with_hidden_cards_shuffled(state, rng):
 
 
 def fields(state, obs):
-    observation, _ = make(state.game, obs=obs, aces=state.aces).set_state(state)
+    observation, _ = make(state.game, obs=obs, **state.variant).set_state(state)
     return load_game(state.game).encodings[obs].split(observation)
 
 

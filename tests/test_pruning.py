@@ -11,21 +11,9 @@ import pytest
 import reference
 from helpers import cases, make_vec
 from solitaire_agents.evaluation.intervals import wilson
-from solitaire_env import (
-    VERDICTS,
-    Simulator,
-    State,
-    bits,
-    compiled,
-    draw_below,
-    kernel,
-    load_game,
-    load_suite,
-    new_workspace,
-    search_for,
-    solve,
-    solve_many,
-)
+from solitaire_env import Simulator, State, load_game, load_suite, solve, solve_many
+from solitaire_env.authoring import bits, compiled, draw_below, kernel
+from solitaire_env.solver.search import VERDICTS, new_workspace, search_for
 
 VARIANTS = [("klondike", {"draw": 3}), ("klondike", {"draw": 1}), ("golf", {})]
 every_variant = pytest.mark.parametrize(("game", "rules"), VARIANTS, ids=str)

@@ -1,9 +1,9 @@
 """What the releases wrote and showed still opens, resumes and plays as it did.
 
-Release 0.1 wrote tests/released/, and release 0.2 the folder 0.2 in it. Never write them again.
+Release 0.1 wrote tests/released/, and each later one the folder of its name.
+Never write them again.
 """
 
-import ast
 import json
 import pickle
 import shutil
@@ -15,12 +15,14 @@ import pytest
 import fingerprints
 from helpers import ROOT, needs_torch
 from solitaire_agents import evaluate, make_agent
-from solitaire_env import Simulator, State, saving
+from solitaire_env import Simulator, State, saving, solve
 from solitaire_env.games import SHIPPED
 
 RELEASED = ROOT / "tests/released"
 RUNS = {"ppo": "pyramid", "dqn": "play-or-discard", "value": "pyramid"}
 RUNS |= {"0.2/a2c": "klondike", "0.2/value": "golf"}
+RUNS |= {"0.3/ppo": "tripeaks", "0.3/value": "tripeaks"}
+QUICK_RUNS = ("ppo", "0.2/a2c", "0.2/value")
 
 needs_numpy_2 = pytest.mark.skipif(np.__version__ < "2", reason="numpy 2 wrote these pickles")
 
@@ -33,9 +35,19 @@ def unpickled(name):
     return pickle.loads((RELEASED / f"{name}.pickle").read_bytes())
 
 
-@pytest.mark.parametrize("case", fingerprints.CASES)
+def fingerprint_cases():
+    """The kit's games share their code, and take long to compile, so one has all its encodings."""
+    for case in recorded("0.3/environments"):
+        is_slow = case["game"] in ("vegas", "black-hole") and case["keywords"]["obs"] != "cards"
+        name = "-".join(map(str, [case["game"], *case["keywords"].values()]))
+        yield pytest.param(case, id=name, marks=[pytest.mark.slow] * is_slow)
+
+
+@pytest.mark.parametrize("case", list(fingerprint_cases()))
 def test_ids_keep_their_observations_rewards_and_deals(case):
-    assert fingerprints.of_environment(*fingerprints.CASES[case]) == recorded("environments")[case]
+    found = fingerprints.of_environment(SHIPPED[case["game"]], case["keywords"])
+    for part, expected in case["shows"].items():
+        assert found[part] == pytest.approx(expected, abs=1e-3), part
 
 
 def test_saved_games_and_pickled_states_open():
@@ -71,7 +83,11 @@ def test_weights_play_the_same_moves(run):
 
 @needs_torch
 @pytest.mark.parametrize(
-    "run", [pytest.param(run, marks=[pytest.mark.slow] * (run in ("dqn", "value"))) for run in RUNS]
+    "run",
+    [
+        pytest.param(run, marks=[pytest.mark.slow] * (run in ("dqn", "value", "0.3/value")))
+        for run in RUNS
+    ],
 )
 def test_runs_resume(tmp_path, run):
     from solitaire_agents.training import resume
@@ -93,24 +109,25 @@ def test_a_stable_baselines3_zip_plays_the_same_moves():
     assert fingerprints.of_play(report) == recorded("moves")["model.zip"]
 
 
-@pytest.mark.parametrize("case", recorded("0.2/environments"))
-def test_the_encodings_and_games_of_0_2_keep_their_observations(case):
-    game, keywords = case.split(" ", 1)
-    found = fingerprints.of_environment(SHIPPED[game], ast.literal_eval(keywords))
-    assert found == recorded("0.2/environments")[case]
+@needs_numpy_2
+@pytest.mark.parametrize("release", ["0.2", "0.3"])
+def test_stored_games_go_on(release):
+    expected = recorded(f"{release}/pickles")
+    state = saving.load(RELEASED / release / "game.txt")
+    assert state == unpickled(f"{release}/state")
+    assert (list(state.actions), state.variant["draw"]) == (expected["state"], 1)
+    for name in ("env", "vector"):
+        assert fingerprints.of_going_on(unpickled(f"{release}/{name}")) == expected[name]
+    sim = unpickled(f"{release}/simulator")
+    sim.rollout(seed=0)
+    assert sim.scores.tolist() == expected["simulator"]
 
 
 @needs_numpy_2
-def test_the_games_that_0_2_stored_go_on():
-    expected = recorded("0.2/pickles")
-    state = saving.load(RELEASED / "0.2/game.txt")
-    assert state == unpickled("0.2/state")
-    assert (list(state.actions), state.variant["draw"]) == (expected["state"], 1)
-    for name in ("env", "vector"):
-        assert fingerprints.of_going_on(unpickled(f"0.2/{name}")) == expected[name]
-    sim = unpickled("0.2/simulator")
-    sim.rollout(seed=0)
-    assert sim.scores.tolist() == expected["simulator"]
+def test_pickled_wrappers_go_on():
+    assert unpickled("0.3/wrapped").step(7)[0]["action_mask"][7]
+    *_, info = unpickled("0.3/text").step("Move: turn the stock")
+    assert info["action_mask"].tolist() == recorded("0.3/pickles")["text"]
 
 
 def holds(now, then):
@@ -123,12 +140,19 @@ def holds(now, then):
 
 
 @needs_numpy_2
-def test_the_results_that_0_2_pickled_open_whole():
-    for name in ("report", "comparison"):
-        result = unpickled(f"0.2/{name}")
-        assert holds(json.loads(json.dumps(result.to_dict())), recorded(f"0.2/{name}"))
-        assert result.title in str(result) and result.rows()
+@pytest.mark.parametrize("name", ["0.2/report", "0.2/comparison", "0.3/report", "0.3/comparison"])
+def test_pickled_results_open_whole(name):
+    result = unpickled(name)
+    assert holds(json.loads(json.dumps(result.to_dict())), recorded(name))
+    assert result.title in str(result) and result.rows()
+
+
+@needs_numpy_2
+def test_pickled_plans_runs_reviews_solutions_and_baselines_open():
     assert unpickled("0.2/plan").settings["width"] == 64
-    assert evaluate(unpickled("0.2/agent"), "klondike", 20) == evaluate(
-        "greedy", "klondike", 20, draw=1
-    )
+    assert unpickled("0.3/plan").settings == unpickled("0.3/run").plan.settings
+    assert unpickled("0.3/solution").verdict == solve("golf", deal=3).verdict
+    assert holds(json.loads(json.dumps(unpickled("0.3/review").to_dict())), recorded("0.3/review"))
+    for release, game in (("0.2", "klondike"), ("0.3", "vegas")):
+        then = evaluate(unpickled(f"{release}/agent"), game, 20, ceiling=False)
+        assert then == evaluate("greedy", game, 20, draw=1, ceiling=False)

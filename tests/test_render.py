@@ -10,18 +10,11 @@ import pytest
 from gymnasium.wrappers import RenderCollection
 
 from helpers import every_game, make, make_vec, random_game
-from solitaire_env import (
-    Caption,
-    MissingExtraError,
-    Move,
-    Space,
-    State,
-    item_svg,
-    picture,
-    scene_of,
-)
+from solitaire_env import MissingExtraError, State, picture
+from solitaire_env.authoring import Caption, Move, Space
 from solitaire_env.contract.game import load_game
 from solitaire_env.contract.scene import CARD_HEIGHT, CARD_WIDTH, HEIGHT, WIDTH, Card
+from solitaire_env.drawing.svg import item_svg, scene_of
 
 
 def test_text_reads_like_the_table():

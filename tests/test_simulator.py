@@ -8,16 +8,8 @@ import numpy as np
 import pytest
 
 from helpers import HAND_WRITTEN, assert_same, every_game, make, make_vec, random_game
-from solitaire_env import (
-    MAX_GAMES,
-    IllegalMoveError,
-    Simulator,
-    State,
-    deck_of,
-    load_game,
-    solve,
-    solve_many,
-)
+from solitaire_env import IllegalMoveError, Simulator, State, deck_of, load_game, solve, solve_many
+from solitaire_env.engine.arguments import MAX_GAMES
 
 
 def random_actions(sim, rng):

@@ -11,8 +11,9 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
 from helpers import assert_same, make, make_vec, needs_torch, random_game
 from solitaire_agents import make_plan
-from solitaire_env import Batch, Simulator, State, deck_of, load_game, solve_many
+from solitaire_env import Simulator, State, deck_of, load_game, solve_many
 from solitaire_env.engine import supply
+from solitaire_env.engine.batch import Batch
 
 
 def pool():

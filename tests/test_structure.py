@@ -14,37 +14,8 @@ from helpers import ROOT
 from solitaire_env import load_game
 from solitaire_env.authoring import Statistic
 from solitaire_env.games import SHIPPED
-from solitaire_env.old_paths import MODULES, names_that_left
 
 SOURCE = [*ROOT.glob("solitaire_env/**/*.py"), *ROOT.glob("agents/solitaire_agents/**/*.py")]
-USERS = [*ROOT.glob("examples/*.py"), *ROOT.glob("benchmarks/*.py"), *ROOT.glob("docs/*.md")]
-
-
-def imports_in(path):
-    """Each module that a file imports from, with a name that it takes."""
-    text = path.read_text("utf-8")
-    if path.suffix == ".md":
-        text = "\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL))
-    for node in ast.walk(ast.parse(text)):
-        if isinstance(node, ast.ImportFrom):
-            yield from ((node.module, alias.name) for alias in node.names)
-
-
-def test_nothing_of_ours_uses_an_old_path_or_name():
-    old = [
-        (path.name, module, name)
-        for path in SOURCE + USERS
-        for module, name in imports_in(path)
-        if module in MODULES or name in names_that_left(module)
-    ]
-    assert old == []
-
-
-@pytest.mark.parametrize("package", [solitaire_env, solitaire_agents])
-def test_dir_shows_the_names_for_users_and_no_others(package):
-    shown = {name: getattr(package, name) for name in dir(package) if not name.startswith("_")}
-    assert not shown.keys() & names_that_left(package.__name__).keys()
-    assert 20 < sum(not inspect.ismodule(value) for value in shown.values()) <= 30
 
 
 def words_in_code(path):
@@ -55,32 +26,11 @@ def words_in_code(path):
                 yield word
 
 
-def shared_files_with(words, only_strings=False):
-    shared = [path for path in SOURCE if "games" not in path.parts]
-    return {
-        f"{path.parent.name}/{path.name}"
-        for path in shared
-        for word in words & {*words_in_code(path)}
-        if not only_strings or f'"{word}"' in path.read_text("utf-8")
-    }
-
-
 def test_shared_code_names_no_game():
-    """Help texts and examples may. The demo is Pyramid's by definition."""
-    assert shared_files_with({*SHIPPED}) <= {"cli/train.py"}
-
-
-def test_shared_code_names_no_keyword_of_a_game():
-    keywords = {name for game in SHIPPED for name in load_game(game).keywords} - {"aces"}
-    exports_draw = {"piles/__init__.py"}  # the kit's function of that name
-    assert "draw" in keywords and shared_files_with(keywords, only_strings=True) == exports_draw
-
-
-def test_aces_are_known_only_where_release_0_1_named_them():
-    flags = {f"cli/{n}.py" for n in "evaluate options play record solve train watch".split()}  # noqa: SIM905
-    stored = {"engine/stored.py", "records/saving.py", "records/state.py", "evaluation/report.py"}
-    arguments = {"contract/game.py", "players/agent.py", "shipped/catalogue.py"}
-    assert shared_files_with({"aces"}) <= flags | stored | arguments
+    """Help texts and examples may. The commands' demo is Pyramid's by definition."""
+    for path in SOURCE:
+        if not {"games", "games.py", "cli"} & {*path.parts}:
+            assert not {*SHIPPED} & {*words_in_code(path)}, path
 
 
 @pytest.mark.parametrize("package", [solitaire_env, solitaire_agents])

@@ -12,7 +12,8 @@ import pytest
 from gymnasium.error import ResetNeeded
 
 from helpers import assert_same, make, make_vec
-from solitaire_env import Simulator, in_parts
+from solitaire_env import Simulator
+from solitaire_env.authoring import in_parts
 from solitaire_env.kernels import threads
 from solitaire_env.solver import dealer
 

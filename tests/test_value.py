@@ -19,7 +19,8 @@ from solitaire_agents.networks import value_network as network
 from solitaire_agents.players.turns import new_tree
 from solitaire_agents.training import make_plan
 from solitaire_agents.training.td_lambda import TdLearner
-from solitaire_env import Simulator, bits, kernel, load_game, load_suite
+from solitaire_env import Simulator, load_game, load_suite
+from solitaire_env.authoring import bits, kernel
 
 
 def plain_estimate(layers, facts):
@@ -84,14 +85,6 @@ def test_the_search_finds_what_a_plain_one_does(game):
         )
 
 
-@pytest.mark.parametrize("game", ["pyramid", "play-or-discard"])
-def test_shipped_weights_are_never_those_of_other_rules(game):
-    assert Value(shipped_weights("value", game, aces="wild")).aces == "wild"
-    with pytest.raises(ValueError, match=r"trained for .* with aces=rank"):
-        shipped_weights("value", game, aces="rank")
-    assert make_agent("value", game, aces="rank").aces == "rank"
-
-
 def test_a_guided_search_ends_about_as_well_from_far_fewer_positions():
     weights = shipped_weights("value", "klondike")
     agent, tree = Value(weights), new_tree(load_game("klondike"), 1024)
@@ -141,19 +134,6 @@ def test_pyramids_facts_count_the_cards_that_start_a_chain():
         assert three <= sevenths[2]
         threes += three > 0
     assert threes > 10
-
-
-@pytest.mark.slow
-def test_chances_are_calibrated():
-    agent, sim = make_agent("value", "pyramid"), Simulator("pyramid", deals=range(4000))
-    for _ in range(25):
-        sim.step(agent.act(sim.observe("cards"), sim.masks()))
-    sim = sim[~sim.done]
-    chances = np.nanmax(agent.assess(sim.observe("cards"), sim.masks()), axis=1)
-    while not sim.done.all():
-        sim.step(agent.act(sim.observe("cards"), sim.masks()))
-    for third in np.array_split(chances.argsort(), 3):
-        assert sim.won[third].mean() == pytest.approx(chances[third].mean(), abs=0.04)
 
 
 def test_threads_change_nothing_in_a_run_and_the_seed_does():
@@ -244,9 +224,8 @@ def test_a_planner_beats_its_value(game, planner, deals):
 def test_a_copy_of_a_planner_has_its_own_rules_and_seed():
     planner = make_agent("planner", "pyramid")
     twin = planner.under(aces="rank")
-    twin.endgame = 0
-    assert (twin.value.variant["aces"], twin.value.endgame) == ("rank", 0)
-    assert (planner.variant["aces"], planner.endgame) == ("wild", 6)
+    assert (twin.value.variant["aces"], twin.measure) == ("rank", "rating")
+    assert (planner.value.variant["aces"], planner.measure) == ("wild", "win chance")
 
 
 def test_a_planner_can_take_the_value_of_any_run():

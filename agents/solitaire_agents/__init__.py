@@ -23,7 +23,7 @@ from solitaire_agents.reviewing import review
 from solitaire_agents.shipped.catalogue import agent_names, make_agent, shipped_weights
 from solitaire_agents.web.replay import Replay
 from solitaire_agents.workers import connect_to_ray
-from solitaire_env import NO_ACTION, old_paths
+from solitaire_env import NO_ACTION
 
 if TYPE_CHECKING:
     from solitaire_agents.training import Run, make_plan, resume, save_agent, train, train_seeds
@@ -60,18 +60,16 @@ __all__ = [
     "train",
     "train_seeds",
 ]
-_FOR_USERS = tuple(__all__)
-__all__ += old_paths.names_that_left(__name__)  # `import *` also gives those of earlier releases
 
 
 def __getattr__(name: str) -> Any:
     """`training`, its names and `sb3` load on first use."""
     if name in ("sb3", "training"):
         return import_module(f"{__name__}.{name}")
-    if name in _FOR_USERS:
+    if name in __all__:
         return getattr(import_module(f"{__name__}.training"), name)
-    return old_paths.moved_name(__name__, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return [*_FOR_USERS, "games", "sb3"]
+    return [*__all__, "games", "sb3"]

@@ -67,7 +67,6 @@ class Game:
         rules: See `Rules`.
         encodings: The values of `obs`, with the default first.
         notation: See `Notation`.
-        aces: Short for `keywords={"aces": ...}`.
         final_mask: The mask of a finished game, if that is not just the last action.
         discard: Short for the statistic `discard_rate` on this action.
         layout: Lays out a picture, from a position and the one before it.
@@ -96,7 +95,6 @@ class Game:
     rules: Rules
     encodings: Mapping[str, Encoding]
     notation: Notation
-    aces: tuple[str, ...] = ("wild",)
     final_mask: int = 0
     discard: int | None = None
     layout: Callable[[Record, Record], Scene] | None = None
@@ -111,7 +109,11 @@ class Game:
     verdict_caveat: str = ""
 
     def __post_init__(self) -> None:
-        self._spell_out_shorthands()
+        if self.discard is not None:
+            counted = Statistic("playable discarded", self.discard, "choices", "discards")
+            vars(self)["statistics"] = {**self.statistics, "discard_rate": counted}
+        elif "discard_rate" in self.statistics:
+            vars(self)["discard"] = self.statistics["discard_rate"].action
         try:
             self._check_limits()
             self._check_parts()
@@ -142,7 +144,8 @@ class Game:
     def split_keywords(self, keywords: Mapping[str, Any]) -> tuple[Variant, dict[str, Any]]:
         """The variant that some of these keywords choose, and the other keywords."""
         others = {name: value for name, value in keywords.items() if name not in self.keywords}
-        if (aces := others.pop("aces", None)) not in (None, "wild"):  # every game takes "wild"
+        # Files and datasets from release 0.1 say aces="wild" of every game.
+        if (aces := others.pop("aces", None)) not in (None, "wild"):
             raise ValueError(f"{self.title} has no ace rule to choose, so leave out aces={aces!r}")
         given = {name: value for name, value in keywords.items() if value is not None}
         return Variant(self.keywords, given), others
@@ -158,10 +161,6 @@ class Game:
             raise ValueError(str(error)) from None
         return chosen
 
-    def ace_rule(self, aces: Any) -> int:
-        """The same as `variant(aces=aces).number`."""
-        return self.variant(aces=aces).number
-
     def part(self, path: str, purpose: str) -> Any:
         """An optional part, such as "hidden.lay" or "encodings.facts", or an error that names it.
 
@@ -175,21 +174,6 @@ class Game:
         if found is None:
             raise ValueError(f"{self.title} has no `{path}`, which {purpose} needs")
         return found
-
-    def _spell_out_shorthands(self) -> None:
-        keywords = dict(self.keywords)
-        statistics = dict(self.statistics)
-        if self.aces != ("wild",):
-            keywords["aces"] = tuple(self.aces)
-        if self.discard is not None:
-            counted = Statistic("playable discarded", self.discard, "choices", "discards")
-            statistics["discard_rate"] = counted
-        vars(self).update(
-            keywords=keywords,
-            statistics=statistics,
-            aces=keywords.get("aces", self.aces),
-            discard=statistics["discard_rate"].action if "discard_rate" in statistics else None,
-        )
 
     def _check_limits(self) -> None:
         check_integer("actions", self.actions, 1, MAX_ACTIONS)

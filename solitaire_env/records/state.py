@@ -124,7 +124,8 @@ class State:
     def variant(self) -> Variant:
         """The values of the game's own keywords."""
         game = load_game(self.game)
-        aces = None if self.aces == "wild" and "wild" not in game.aces else self.aces
+        unset = self.aces == "wild" and "wild" not in game.keywords.get("aces", ())
+        aces = None if unset else self.aces
         return game.variant(**{"aces": aces, **self.keywords})
 
     @cached_property

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from solitaire_agents.adapters import load_agent
 from solitaire_agents.cli import options as o
-from solitaire_agents.players.agent import Agent
+from solitaire_agents.players.agent import Agent, check_adviser
 from solitaire_agents.players.asking import ask_until_it_acts, start_games
 from solitaire_env import Simulator, State
 from solitaire_env.files import read_text
@@ -52,7 +52,7 @@ def advise(
     if file is None:
         print(State.new(game, deal=0, **rules))
         return
-    adviser = load_agent(agent, game, seed, **rules)
+    adviser = check_adviser(load_agent(agent, game, seed, **rules))
     if adviser.game.encodings[adviser.obs].sees_all_cards:
         raise ValueError(f"{adviser.name} sees all cards, and a table does not show them all")
     text = sys.stdin.read(MAX_TABLE_CHARACTERS + 1) if file == "-" else read_text(Path(file))

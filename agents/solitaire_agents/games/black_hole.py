@@ -5,6 +5,7 @@ import numpy as np
 from solitaire_agents.games.entry import Entry
 from solitaire_agents.games.piles import A2C, PPO, VALUE
 from solitaire_agents.players.baselines import Baseline
+from solitaire_agents.players.sampling import SolverPlanner
 from solitaire_env.authoring import Array
 
 _PILES = slice(2, 19)  # their numbers in an observation
@@ -25,6 +26,7 @@ class TallestPile(Baseline):
 ENTRY = Entry(
     greedy=TallestPile,
     shipped=("ppo", "value"),
+    planner=SolverPlanner,
     training={"ppo": PPO, "a2c": A2C, "value": {**VALUE, "steps": 1_000_000, "top_score": 51}},
     suite="black-hole",
     quick_solves=50,

@@ -20,6 +20,7 @@ VALUE = {
     "width": 64,
     "guided": True,
     "learning_search": 32,
+    "calibration_deals": 2000,
     "validations": 1,
     "validation_deals": 1000,
 }

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from solitaire_agents.evaluation.formats.summary import labelled, titled
 from solitaire_agents.judging.judges import seed_from
-from solitaire_agents.players.agent import Agent
+from solitaire_agents.players.agent import Agent, check_adviser
 from solitaire_agents.players.playthrough import move_of, opinion_of, playthrough
 from solitaire_env import State, load_game
 from solitaire_env.authoring import Caption, Card, Space, cards
@@ -54,7 +54,7 @@ class InteractiveGame:
 
     def __init__(self, state: State, agent: Agent, automatic: Iterable[int] = ()) -> None:
         self.state = state
-        self.agent = agent.under(**state.variant)
+        self.agent = check_adviser(agent.under(**state.variant))
         self.game = load_game(state.game)
         self.moves = state.moves()
         self.forced = [_forced_in(state.before(made)) for made in range(len(self.moves) + 1)]

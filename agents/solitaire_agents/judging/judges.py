@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from solitaire_agents.adapters import load_agent
-from solitaire_agents.players.agent import Agent
 from solitaire_env import State
+from solitaire_agents.players.agent import Agent, check_adviser
 from solitaire_env.authoring import Game, Variant
 
 SOLVER = "solver"
@@ -32,7 +32,7 @@ def load_judge(judge: Any, game: Game, variant: Variant) -> Agent:
         agent = load_agent(judge, game.name, **variant)
     else:
         raise TypeError(f"a judge is an agent, its name or its run, not a {type(judge).__name__}")
-    if agent.measure != "win chance":
+    if check_adviser(agent).measure != "win chance":
         raise ValueError(
             f"{agent.name} cannot judge, as it gives no win chances:"
             " name an agent with a value network that was trained for wins, such as value"

@@ -24,7 +24,7 @@ def scorer_weights(scorer: ActionScorer, game: str, keywords: dict[str, Any]) ->
     arrays = {k: v for k, v in arrays_of(scorer.state_dict()).items() if "appraise" not in k}
     reader = scorer.reader
     options = {"slots": asdict(reader.slots)} if isinstance(reader, SlotReader) else {}
-    return Weights("scorer", game, keywords, arrays, options)
+    return Weights.trained_now("scorer", game, keywords, arrays, options)
 
 
 def flat_weights(layers: Iterable[nn.Module], game: str, keywords: dict[str, Any]) -> Weights:
@@ -45,4 +45,5 @@ def flat_weights(layers: Iterable[nn.Module], game: str, keywords: dict[str, Any
                 f"its activation is {kinds.pop()}, and those that can be stored are"
                 f" {', '.join(ACTIVATIONS)}, with torch's default arguments"
             )
-    return Weights("mlp", game, keywords, arrays_of(nn.Sequential(*linear).state_dict()), options)
+    arrays = arrays_of(nn.Sequential(*linear).state_dict())
+    return Weights.trained_now("mlp", game, keywords, arrays, options)

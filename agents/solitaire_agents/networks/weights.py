@@ -1,6 +1,8 @@
 """A trained agent as it is stored."""
 
+import hashlib
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -8,11 +10,13 @@ import numpy as np
 
 from solitaire_agents.networks.archive import read_archive, write_archive
 from solitaire_agents.networks.released import full_options
-from solitaire_env import game_names, load_game
-from solitaire_env.authoring import Array
+from solitaire_env import FIRST_TRAINING_DEAL, Simulator, game_names, load_game
+from solitaire_env.authoring import Array, Game, Variant
 from solitaire_env.engine.keywords import Settings
 
 WEIGHTS_FILE = "agent.npz"  # its name in a run's folder
+
+_FINGERPRINT_GAMES = 2048
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,8 @@ class Weights:
         arrays: The network's numbers, by layer.
         options: The network's other settings.
         training: How it was made, for people.
+        fingerprint: A hash of how its game played when it was trained. Files from before
+            release 0.4 have none.
 
     Examples:
         >>> shipped_weights("value", "golf").options["facts"]
@@ -38,12 +44,27 @@ class Weights:
     arrays: dict[str, Array] = field(repr=False)
     options: dict[str, Any] = field(default_factory=dict)
     training: dict[str, Any] = field(default_factory=dict)
+    fingerprint: str | None = None
 
     def __post_init__(self) -> None:
         vars(self)["options"] = full_options(self.network, self.keywords, self.options)
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         vars(self).update(vars(Weights(**fields)))
+
+    @classmethod
+    def trained_now(
+        cls,
+        network: str,
+        game: str,
+        keywords: dict[str, Any],
+        arrays: dict[str, Array],
+        options: dict[str, Any],
+    ) -> "Weights":
+        """Weights with the fingerprint of the game as it plays in this process."""
+        played = load_game(game)
+        fingerprint = fingerprint_of(played, played.split_keywords(keywords)[0])
+        return cls(network, game, keywords, arrays, options, fingerprint=fingerprint)
 
     def save(self, path: Path) -> None:
         write_archive(path, {k: v for k, v in vars(self).items() if k != "arrays"}, self.arrays)
@@ -62,6 +83,27 @@ class Weights:
         except (TypeError, ValueError, AttributeError) as error:
             raise ValueError(f"{path} does not hold an agent's weights: {error}") from None
         return weights
+
+
+@cache
+def fingerprint_of(game: Game, variant: Variant) -> str:
+    """A hash of the legal moves, scores and wins of some fixed games. It never changes.
+
+    Half of the games are played at random. The rest mostly take the first or the last legal
+    action, which in most games goes further.
+    """
+    rows = np.arange(_FINGERPRINT_GAMES)
+    sim = Simulator(game.name, deals=FIRST_TRAINING_DEAL + rows, **variant)
+    digest = hashlib.sha256()
+    while not sim.done.all():
+        masks = sim.masks()
+        legal = masks.sum(axis=1)
+        random = (rows * 64 + sim.moves) ** 3 % 1_000_003
+        nth = np.choose(rows % 4, [random, random, 0, -1])
+        nth = np.where(random % 7 == 0, random // 7, nth) % np.maximum(legal, 1)
+        sim.step((masks.cumsum(axis=1) > nth[:, None]).argmax(axis=1))
+        digest.update(np.column_stack([masks, sim.scores, sim.won]).astype("<i4").tobytes())
+    return digest.hexdigest()[:16]
 
 
 def check_installed(game: object, path: Path) -> None:

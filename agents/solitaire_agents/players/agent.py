@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from solitaire_agents.networks.weights import fingerprint_of
 from solitaire_env import load_game
 from solitaire_env.authoring import Array, Variant
 
@@ -30,7 +31,8 @@ class Agent(ABC):
     Attributes:
         chosen: The game's own keywords that it insists on. It takes the others from the agents
             beside it in `evaluate`.
-        measure: What `assess` returns: "win chance", "probability", or "worth" for a scaled score.
+        measure: What `assess` returns: "win chance", "probability", "worth" for a scaled score, or
+            "rating" from a value network that was trained for other rules.
 
     Examples:
         >>> class FirstLegal(Agent):
@@ -43,6 +45,7 @@ class Agent(ABC):
     name = "agent"
     measure = "probability"
     own_seed = 0  # the one that it was made with; `evaluate` adds it to its own
+    fingerprint: str | None = None  # of the game that its network was trained on, if known
     _games: Array | None = None
 
     def __init__(self, game: str, obs: str, **keywords: Any) -> None:
@@ -59,32 +62,24 @@ class Agent(ABC):
         return self.game.variant(**self.chosen)
 
     @property
-    def aces(self) -> str:
-        """The same as `variant["aces"]`, and "wild" in a game without that keyword."""
-        return str(self.variant.get("aces", "wild"))
-
-    @aces.setter
-    def aces(self, aces: str) -> None:
-        self.chosen = self.under(aces).chosen
-
-    @property
-    def minds_aces(self) -> bool:
-        """The same as `"aces" in chosen`."""
-        return "aces" in self.chosen
-
-    @minds_aces.setter
-    def minds_aces(self, minds: bool) -> None:
-        others = {name: value for name, value in self.chosen.items() if name != "aces"}
-        self.chosen = self.under(self.aces).chosen if minds else others
+    def mismatch(self) -> str:
+        """How the game that it plays differs from the one that it was trained on; empty if not."""
+        trained = {key: self.keywords.get(key, value) for key, value in self.variant.items()}
+        for key, value in self.variant.items():
+            if trained[key] != value:
+                return f"was trained with {key}={trained[key]}, not {key}={value}"
+        if self.fingerprint and self.fingerprint != fingerprint_of(self.game, self.variant):
+            return f"was trained on {self.game.title} before the game was changed"
+        return ""
 
     def seed(self, seed: int) -> None:
         """Start its random choices afresh."""
         self.rng = np.random.default_rng(seed)
 
-    def under(self, aces: str | None = None, **keywords: Any) -> "Agent":
+    def under(self, **keywords: Any) -> "Agent":
         """A copy that plays under these values of the game's own keywords."""
         agent = copy(self)
-        agent.chosen = self.chosen | self.game.chosen_among({"aces": aces, **keywords})
+        agent.chosen = self.chosen | self.game.chosen_among(keywords)
         return agent
 
     @property
@@ -151,6 +146,16 @@ class Agent(ABC):
                 f" ({len(masks)}, {encoding.size}), not {observations.shape}"
             )
         return np.require(observations, encoding.dtype, ["C", "A", "W"]), masks
+
+
+def check_adviser(agent: Agent) -> Agent:
+    """Refuse an agent whose opinions are about another game than the one in play."""
+    if agent.mismatch:
+        raise ValueError(
+            f"{agent.name} {agent.mismatch}, so it can play, but not judge or advise:"
+            " name one that was trained for these rules"
+        )
+    return agent
 
 
 def names_games(method: Callable[..., Any]) -> bool:

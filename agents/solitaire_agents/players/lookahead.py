@@ -14,10 +14,11 @@ import math
 import numpy as np
 
 from solitaire_agents.networks.weights import Weights
-from solitaire_agents.players.planner import MAX_EFFORT, Planner, alias
+from solitaire_agents.players.planner import Planner
 from solitaire_agents.players.truncated_rollouts import MAX_DEPTH, Rollouts
 from solitaire_agents.players.turns import new_tree, uncertainty
-from solitaire_agents.players.value import MAX_SEARCH, Value
+from solitaire_agents.players.value import MAX_SEARCH
+from solitaire_env import Simulator
 from solitaire_env.authoring import Array
 from solitaire_env.errors import check_integer
 
@@ -37,7 +38,7 @@ class Lookahead(Planner):
             fewer in a game that is nearly decided. Below 24, rollouts are shorter instead.
         depth: How many turns a rollout lasts.
         search: The most positions that a rollout lists for one turn. It is kept as
-            `rollout_search`, since the attribute `search` is that of the real turn.
+            `rollout_search`.
 
     Examples:
         >>> planner = Lookahead(shipped_weights("value", "golf"), effort=20)
@@ -48,66 +49,57 @@ class Lookahead(Planner):
     def __init__(
         self, weights: Weights, effort: int = 200, depth: int = 8, search: int = 64
     ) -> None:
-        self.value = Value(weights)
-        super().__init__(weights.game, "cards", **self.value.keywords)
-        self.training = weights.training
-        self.effort = check_integer("effort", effort, 1, MAX_EFFORT)
+        super().__init__(weights, effort)
         self.depth = check_integer("depth", depth, 1, MAX_DEPTH)
         self.rollout_search = check_integer("search", search, 1, MAX_SEARCH)
-
-    # Old public names, kept for compatibility.
-    imagined_search = alias("rollout_search")
-    most_paths = alias("effort")
 
     def seed(self, seed: int) -> None:
         super().seed(seed)
         self._cards_seed = int(self.rng.integers(2**63))
         self._means: dict[object, float] = {}
 
-    def action_values(self, positions: Array) -> Array:
-        depth = self._affordable_depth()
+    def action_values(self, sim: Simulator, masks: Array) -> Array:
+        return self._raced(sim.positions, masks, self.effort)
+
+    def _raced(self, positions: Array, masks: Array, effort: int) -> Array:
+        # The first round cannot be shortened, so a smaller effort shortens its rollouts.
+        depth = min(self.depth, math.ceil(self.depth * effort / _FIRST_ROUND))
         rollouts = Rollouts(self.value, self.rollout_search, depth, self._cards_seed, self._means)
         tree = new_tree(self.game, self.value.search)
-        all_values = np.empty((len(positions), self.game.actions))
+        all_values = np.empty(masks.shape)
         for row in range(len(positions)):
             position = positions[row : row + 1]
             values, leaves = self.value.search_turn(position, tree)
             is_exact = self.value.solve_endgames(position, values)[0]
             if not is_exact:
-                self._race(tree.nodes, leaves[0], values[0], rollouts)
+                _race(tree.nodes, np.where(masks[row], leaves[0], -1), values[0], rollouts, effort)
             all_values[row] = values[0]
         return all_values
 
-    def _race(self, nodes: Array, leaves: Array, values: Array, rollouts: Rollouts) -> None:
-        """Improve `values` in place. `leaves` has the afterstate that each action leads to."""
-        candidates = np.unique(leaves[leaves >= 0])
-        means = nodes["value"][candidates]
-        done = 0  # rollouts for each candidate so far
-        count = _FIRST_ROUND
-        while len(candidates) > 1:
-            best = means.max()
-            close = _close_to_the_best(means, done)
-            candidates = candidates[close]
-            means = means[close]
-            count = self._affordable_count(count, done, best)
-            if len(candidates) == 1 or not count:
-                break
-            results = [rollouts.mean_value(nodes[leaf : leaf + 1], count) for leaf in candidates]
-            done += count
-            # A running mean of the rollouts, so the first round replaces the network's value.
-            means += (results - means) * count / done
-            _write_back(values, leaves, candidates, means, shift=means.max() - best)
-            count *= 2
 
-    def _affordable_depth(self) -> int:
-        """The first round cannot be shortened, so a smaller effort shortens its rollouts."""
-        return min(self.depth, math.ceil(self.depth * self.effort / _FIRST_ROUND))
-
-    def _affordable_count(self, wanted: int, done: int, best: float) -> int:
-        """The length of the next round, or 0 if the effort that is left would buy too little."""
-        left = round(self.effort * uncertainty(best)) - done
-        count = max(min(wanted, left), 1)
-        return 0 if done and count < _FIRST_ROUND else count
+def _race(nodes: Array, leaves: Array, values: Array, rollouts: Rollouts, effort: int) -> None:
+    """Improve `values` in place. `leaves` has the afterstate that each action leads to, or -1."""
+    candidates = np.unique(leaves[leaves >= 0])
+    means = nodes["value"][candidates]
+    done = 0  # rollouts for each candidate so far
+    count = _FIRST_ROUND
+    while len(candidates) > 1:
+        best = means.max()
+        close = _close_to_the_best(means, done)
+        candidates = candidates[close]
+        means = means[close]
+        count = max(min(count, round(effort * uncertainty(best)) - done), 1)
+        if len(candidates) == 1 or (done and count < _FIRST_ROUND):
+            break
+        results = [rollouts.mean_value(nodes[leaf : leaf + 1], count) for leaf in candidates]
+        done += count
+        # A running mean of the rollouts, so the first round replaces the network's value.
+        means += (results - means) * count / done
+        if best > 0:  # an action that was dropped keeps its ratio to the best
+            values[leaves >= 0] *= means.max() / best
+        for leaf, mean in zip(candidates, means, strict=True):
+            values[leaves == leaf] = mean
+        count *= 2
 
 
 def _close_to_the_best(means: Array, done: int) -> Array:
@@ -117,12 +109,3 @@ def _close_to_the_best(means: Array, done: int) -> Array:
     best = means[leaders[0]]
     close: Array = leaders[means[leaders] >= best - allowed * uncertainty(best)]
     return close
-
-
-def _write_back(
-    values: Array, leaves: Array, candidates: Array, means: Array, shift: float
-) -> None:
-    """Candidates get their means. An action that was dropped keeps its distance from the best."""
-    values[leaves >= 0] += shift
-    for leaf, mean in zip(candidates, means, strict=True):
-        values[leaves == leaf] = mean

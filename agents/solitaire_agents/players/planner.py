@@ -1,52 +1,49 @@
 """What the planners share: each has a `Value`, and improves on its first opinion."""
 
 from copy import copy
-from functools import reduce
-from typing import Any
+from typing import Any, cast
 
-from solitaire_agents.players.value import ActionValueAgent, Value
+from solitaire_agents.networks.weights import Weights
+from solitaire_agents.players.value import SearchAgent, Value
+from solitaire_env.authoring import Array
+from solitaire_env.errors import check_integer
 
 MAX_EFFORT = 10**8
 
 
-def alias(path: str) -> Any:
-    """An attribute that stands for another, such as "value.search", to read and to write."""
-    *parts, name = path.split(".")
-    return property(
-        lambda planner: getattr(reduce(getattr, parts, planner), name),
-        lambda planner, new: setattr(reduce(getattr, parts, planner), name, new),
-    )
-
-
-class Planner(ActionValueAgent):
-    """A search over the hidden cards, on top of a value agent.
+class Planner(SearchAgent):
+    """A deeper search on top of a value agent.
 
     Attributes:
-        value: That agent. The planner plays under its rules, and shares its `values` and `facts`.
+        value: That agent. The planner shares its `values` and `facts`.
         effort: How hard it searches, in a unit of its own.
     """
 
     name = "planner"
-    value: Value
-    effort: int
 
-    chosen = alias("value.chosen")
-    measure = alias("value.measure")
-    facts = alias("value.facts")
-    values = alias("value.values")
-    search = alias("value.search")
-    endgame = alias("value.endgame")
+    def __init__(self, weights: Weights, effort: int) -> None:
+        self.value = Value(weights)
+        super().__init__(weights.game, "cards", **self.value.keywords)
+        self.training = weights.training
+        self.fingerprint = weights.fingerprint
+        self.facts = self.value.facts
+        self.effort = check_integer("effort", effort, 1, MAX_EFFORT)
 
-    # Old public names, kept for compatibility.
-    net = alias("value.net")
-    aims = alias("value.objective")
-    imagined_aims = alias("value.training_objective")
-    survey = alias("value.survey")
-    settle = alias("value.settle")
+    @property
+    def measure(self) -> str:  # type: ignore[override]
+        return self.value.measure
 
-    def __copy__(self) -> "Planner":
-        """A copy has parts of its own, so that its seed and its rules are its own too."""
-        twin = object.__new__(type(self))
-        for name, held in vars(self).items():
-            vars(twin)[name] = copy(held) if isinstance(held, ActionValueAgent) else held
-        return twin
+    @property
+    def search(self) -> int:
+        """The most positions that it lists for the real turn."""
+        return self.value.search
+
+    def values(self, facts: Any) -> Array:
+        """The same as `Value.values`."""
+        return self.value.values(facts)
+
+    def under(self, **keywords: Any) -> "Planner":
+        planner = copy(self)
+        planner.value = cast(Value, self.value.under(**keywords))
+        planner.chosen = planner.value.chosen
+        return planner

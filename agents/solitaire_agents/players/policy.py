@@ -25,6 +25,7 @@ class Policy(Agent):
         self.arrays = weights.arrays
         self.options = weights.options
         self.training = weights.training
+        self.fingerprint = weights.fingerprint
         blank = np.ones((1, self.game.encodings[self.obs].size), np.float32)
         if self.scores(self.scaled(blank)).shape != (1, self.game.actions):
             raise ValueError("the network does not have one output for each action")

@@ -11,9 +11,11 @@ For each position:
 import numpy as np
 
 from solitaire_agents.networks.weights import Weights
+from solitaire_agents.players.agent import best_legal
 from solitaire_agents.players.determinization import EXACT_BUDGET, sample_solver_for
 from solitaire_agents.players.lookahead import Lookahead
-from solitaire_agents.players.planner import MAX_EFFORT, Planner, alias
+from solitaire_agents.players.planner import Planner
+from solitaire_env import Simulator
 from solitaire_env.authoring import Array, new_stream
 from solitaire_env.errors import check_integer
 from solitaire_env.solver.search import new_workspace
@@ -23,7 +25,7 @@ _TIE_BREAK = 0.001  # the weight of the rollouts among moves whose outcome is kn
 _TINY = 1e-12
 
 
-class Sampler(Planner):
+class Sampler(Lookahead):
     """Weighs a `Lookahead`'s values against how many samples of the hidden cards stay winnable.
 
     With no choice of hidden cards left, the one sample is the truth, and its play is exact.
@@ -43,10 +45,6 @@ class Sampler(Planner):
         ```
     """
 
-    value = alias("lookahead.value")
-    depth = alias("lookahead.depth")
-    rollout_search = imagined_search = alias("lookahead.rollout_search")
-
     def __init__(
         self,
         weights: Weights,
@@ -56,35 +54,23 @@ class Sampler(Planner):
         depth: int = 6,
         search: int = 16,
     ) -> None:
-        self.lookahead = Lookahead(weights, depth=depth, search=search)
-        super().__init__(weights.game, "cards", **self.value.keywords)
-        self.training = weights.training
-        self.effort = check_integer("effort", effort, 1, MAX_EFFORT)
+        super().__init__(weights, effort, depth, search)
         self.budget = check_integer("budget", budget, 1, EXACT_BUDGET)
         if not 0 <= trust <= 1:
             raise ValueError(f"trust must be from 0 to 1, not {trust!r}")
         self.trust = trust
 
-    @property
-    def most_paths(self) -> int:
-        """The effort of its `Lookahead`."""
-        return max(self.effort // 4, 1)
-
-    def seed(self, seed: int) -> None:
-        self.lookahead.seed(seed)
-        self.rng = self.lookahead.rng
-
-    def action_values(self, positions: Array) -> Array:
-        self.lookahead.effort = self.most_paths
-        all_values = self.lookahead.action_values(positions)
+    def action_values(self, sim: Simulator, masks: Array) -> Array:
+        positions = sim.positions
+        all_values = self._raced(positions, masks, max(self.effort // 4, 1))
         solve_samples = sample_solver_for(self.game)
         stream = new_stream(int(self.rng.integers(2**63)))
         memory = (stream, new_workspace(self.game, 2**15), np.zeros(1, bool))
         for row, values in enumerate(all_values):
-            legal = values >= 0
+            legal = masks[row] & (values >= 0)
             if legal.sum() < 2:
                 continue
-            close = legal & (values >= _CLOSE * values.max())
+            close = legal & (values >= _CLOSE * values[legal].max())
             moves = sum(1 << action for action in np.flatnonzero(close).tolist())
             wins = np.zeros(len(values))
             is_exact = solve_samples(
@@ -93,7 +79,7 @@ class Sampler(Planner):
             if is_exact:
                 values[legal] = (wins + _TIE_BREAK * (values - wins))[legal]
             elif wins[close].any():
-                values[legal] = self._blend(values, wins, close)[legal]
+                values[legal] = self._blend(values[legal], wins[legal], close[legal])
         self.value.solve_endgames(positions, all_values)  # samples add nothing to an exact chance
         return all_values
 
@@ -105,3 +91,46 @@ class Sampler(Planner):
         blend = self.trust * by_rollouts + (1 - self.trust) * by_solver
         scaled: Array = best * blend / blend.max()
         return scaled
+
+
+class SolverPlanner(Planner):
+    """Plays a game that hides nothing by the solver's verdicts, so its chances are 1 or 0.
+
+    The network breaks ties, and rates the moves that the solver leaves undecided.
+
+    Args:
+        weights: Those of a run of `train --algo value`.
+        effort: The most positions that the solver searches for one move.
+    """
+
+    def __init__(self, weights: Weights, effort: int = 1_000_000) -> None:
+        super().__init__(weights, effort)
+
+    def action_values(self, sim: Simulator, masks: Array) -> Array:
+        guesses = self.value.action_values(sim, masks)
+        values = guesses.copy()
+        rows, actions = np.nonzero(masks)
+        values[masks] = self._verdicts(sim[rows], actions, guesses[masks])
+        return values
+
+    def choose(self, observations: Array, masks: Array) -> Array:
+        """It solves the moves in the network's order, and stops at the first that wins."""
+        sim = self._games_shown(observations, masks)
+        untried = masks & sim.masks()
+        guesses = self.value.action_values(sim, untried)
+        values = guesses.copy()
+        untried[untried.sum(axis=1) == 1] = False
+        while len(rows := np.flatnonzero(untried.any(axis=1))):
+            actions = best_legal(guesses[rows], untried[rows])
+            verdicts = self._verdicts(sim[rows], actions, guesses[rows, actions])
+            values[rows, actions] = verdicts
+            untried[rows, actions] = False
+            untried[rows[verdicts == 1]] = False
+        is_best = values == np.where(masks, values, -np.inf).max(axis=1, keepdims=True)
+        return best_legal(guesses, masks & is_best)
+
+    def _verdicts(self, sim: Simulator, actions: Array, guesses: Array) -> Array:
+        """For each game, 1 or 0 if its action keeps it winnable or not, and else its guess."""
+        sim.step(actions)
+        verdicts = np.array(sim.solve(self.effort), str)
+        return np.where(verdicts == "unknown", guesses, verdicts == "winnable")

@@ -4,6 +4,7 @@ Afterstates are as in Sutton and Barto, Reinforcement Learning (2018), section 6
 """
 
 from abc import abstractmethod
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,37 +22,54 @@ from solitaire_agents.players.turns import (
     search_at,
     searcher_of,
 )
-from solitaire_env import Simulator
+from solitaire_env import Simulator, load_game
 from solitaire_env.authoring import Array, bits, kernel
 from solitaire_env.errors import check_integer
 
 MAX_SEARCH = 100_000
 
+_PRIOR_GAMES = 2  # calibration leaves a network nearly alone until many more games disagree
 
-class ActionValueAgent(Agent):
-    """Reads `cards` observations, values each action, and takes the best one."""
+
+class SearchAgent(Agent):
+    """Rebuilds each position from its `cards` observation, values its actions, and takes the best.
+
+    It searches under its own rules, so it refuses a mask that allows a move which they forbid.
+    """
 
     @abstractmethod
-    def action_values(self, positions: Array) -> Array:
-        """For each position a value for each action, and -1 for one that may not be taken."""
+    def action_values(self, sim: Simulator, masks: Array) -> Array:
+        """`[B, num_actions]`: from 0 to 1, and -1 for an action that it would not take.
 
-    def positions(self, observations: Array) -> Array:
-        """The positions that `cards` observations show, with the hidden cards in any order."""
-        sim = Simulator.from_observations(self.game.name, observations, 0, **self.variant)
-        return sim.positions
-
-    def worths(self, observations: Array) -> Array:
-        """`action_values`, for observations."""
-        return self.action_values(self.positions(observations))
+        Args:
+            sim: The games, with their hidden cards in any order.
+            masks: `[B, num_actions]`, the actions to choose among.
+        """
 
     def weigh(self, observations: Array, masks: Array) -> Array:
-        return np.clip(self.worths(observations), 0, 1)
+        return np.clip(self._action_values(observations, masks), 0, 1)
 
     def choose(self, observations: Array, masks: Array) -> Array:
-        return best_legal(self.worths(observations), masks)
+        return best_legal(self._action_values(observations, masks), masks)
+
+    def _action_values(self, observations: Array, masks: Array) -> Array:
+        sim = self._games_shown(observations, masks)
+        return self.action_values(sim, masks & sim.masks())
+
+    def _games_shown(self, observations: Array, masks: Array) -> Simulator:
+        sim = Simulator.from_observations(self.game.name, observations, 0, **self.variant)
+        finished_mask = self.game.finished_mask >> np.arange(self.game.actions) & 1
+        unfinished = (masks != finished_mask).any(axis=1, keepdims=True)
+        for row, action in np.argwhere(masks & ~sim.masks() & unfinished)[:1]:
+            rules = "".join(f", {key}={value}" for key, value in self.variant.items())
+            raise ValueError(
+                f"mask {row} allows action {action}, which is illegal in the game that {self.name}"
+                f" plays ({self.game.title}{rules}): give make_agent the environment's keywords"
+            )
+        return sim
 
 
-class Value(ActionValueAgent):
+class Value(SearchAgent):
     """Searches the actions that show no hidden card, and asks its network about where they end.
 
     Args:
@@ -67,19 +85,25 @@ class Value(ActionValueAgent):
     def __init__(
         self, weights: Weights, search: int | None = None, endgame: int | None = None
     ) -> None:
-        super().__init__(weights.game, **{**weights.keywords, "obs": "cards"})
+        trained_with = load_game(weights.game).split_keywords(weights.keywords)[0]
+        super().__init__(weights.game, **{**weights.keywords, **trained_with, "obs": "cards"})
         self.training = weights.training
+        self.fingerprint = weights.fingerprint
         options = weights.options
         self.facts: str = options["facts"]
         self.search = check_integer("search", search or options["search"], 1, MAX_SEARCH)
         endgame = options["endgame"] if endgame is None else endgame
         self.endgame = check_integer("endgame", endgame, 0, MAX_ENDGAME)
-        plays_for_score = options["top_score"] > 0  # weights that play for wins store 0
-        self.measure = "worth" if plays_for_score else "win chance"
         encoding = self.game.part(f"encodings.{self.facts}", "this value network")
         self.net = new_network(weights.arrays, encoding.facts, encoding.size)
         self.objective = objective_of(self.game, options)
         self.training_objective = objective_of(self.game, options, options["guided"])
+
+    @property
+    def measure(self) -> str:  # type: ignore[override]
+        if self.mismatch:
+            return "rating"
+        return "worth" if self.objective["per_point"][0] else "win chance"
 
     def values(self, facts: Any) -> Array:
         """The bare network, with no search: one float from 0 to 1 for each row of facts.
@@ -102,7 +126,8 @@ class Value(ActionValueAgent):
         except ValueError as error:
             raise ValueError(f"{self.name} values rows of obs={self.facts!r}: {error}") from None
 
-    def action_values(self, positions: Array) -> Array:
+    def action_values(self, sim: Simulator, masks: Array) -> Array:
+        positions = sim.positions
         values, _ = self.search_turn(positions)
         self.solve_endgames(positions, values)
         return values
@@ -132,12 +157,47 @@ class Value(ActionValueAgent):
             expectimax(positions, self.endgame, BUDGET, self.objective, line, values, solved)
         return solved
 
-    # Old public names, kept for compatibility.
-    survey = search_turn
-    aims = property(lambda self: self.objective)
 
-    def settle(self, positions: Array, worths: Array) -> Array:
-        return self.solve_endgames(positions, worths)
+def chances_and_results(agent: Agent, deals: Array) -> tuple[Array, Array]:
+    """Play `[G]` deals, for calibration.
+
+    Returns:
+        `[moves, G]`, the best chance that it gave at each move, or NaN once a game is over; and
+        `[G]`, whether it won.
+    """
+    sim = Simulator(agent.game.name, deals=deals, **agent.variant)
+    said = []
+    while not sim.done.all():
+        running = sim[~sim.done]
+        chances = np.full((len(sim), agent.game.actions), np.nan)
+        chances[~sim.done] = agent.assess(running.observe(agent.obs), running.masks())
+        said.append(np.fmax.reduce(chances, axis=1))
+        sim.step(np.nan_to_num(chances, nan=-1).argmax(axis=1))
+    return np.array(said), sim.won
+
+
+def calibrated(weights: Weights, deals: Array) -> Weights:
+    """Weights that make the same moves, with chances that fit how often they win these deals.
+
+    A network learns the chances of a short search, and its agent wins more often with a long one.
+    This is Platt scaling (1999): a logistic regression on the logit, folded into the last layer.
+    """
+    from scipy.optimize import minimize
+    from scipy.special import logit
+
+    said, won = chances_and_results(Value(weights), deals)
+    moves, games = np.nonzero((said > 0) & (said < 1))  # the others are exact
+    logits = logit(said[moves, games])
+    signs = np.where(won[games], 1, -1)
+
+    def loss(fit: Array) -> float:
+        errors = np.logaddexp(0, -signs * (np.exp(fit[0]) * logits + fit[1]))
+        return float(errors.sum() / max(len(errors), 1) + _PRIOR_GAMES / len(deals) * fit @ fit)
+
+    log_slope, intercept = minimize(loss, np.zeros(2)).x.astype(np.float32)
+    last = weights.arrays["last"] * np.exp(log_slope)
+    last_bias = weights.arrays["last_bias"] * np.exp(log_slope) + intercept
+    return replace(weights, arrays={**weights.arrays, "last": last, "last_bias": last_bias})
 
 
 @kernel

@@ -178,6 +178,7 @@ _VALUE = {
     "search": Setting(256, "the most positions that it lists for a move", 1, MAX_SEARCH),
     "learning_search": Setting(256, "the same while it learns", 1, MAX_SEARCH),
     "guided": Setting(False, "while it learns, search the most promising positions first"),
+    "calibration_deals": Setting(0, "games that fit its chances to its agent's wins", 0, 10**6),
     "endgame": Setting(0, "with so few cards hidden, its agent plays exactly", 0, MAX_ENDGAME),
     "top_score": Setting(52, "the highest score, when that is the reward", 1, 10**6),
     "threads": Setting(2, "they play the games, and change no result", 1, MAX_THREADS),

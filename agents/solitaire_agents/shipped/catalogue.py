@@ -35,9 +35,7 @@ def agent_names(game: str) -> list[str]:
     return names
 
 
-def make_agent(
-    name: str | Path, game: str, seed: int = 0, aces: str | None = None, **keywords: Any
-) -> Agent:
+def make_agent(name: str | Path, game: str, seed: int = 0, **keywords: Any) -> Agent:
     """An agent by name, or from the path of a run or of its weights.
 
     Args:
@@ -45,7 +43,6 @@ def make_agent(
             times its usual effort, and "planner:runs/mine" plans with that run's value network.
         game: A short name or an id.
         seed: For the agent's random choices.
-        aces: One of the game's own keywords, as below.
         **keywords: The game's own keywords. A name gives the agent that was trained for them,
             if there is one. By default an agent plays under those it was trained with.
 
@@ -55,7 +52,7 @@ def make_agent(
     """
     played = load_game(game)
     names = agent_names(game)
-    variant = played.variant(aces=aces, **keywords)
+    variant = played.variant(**keywords)
     if name == "best":
         name = names[-1]
     if isinstance(name, str) and (own := OWN_PLANNER.fullmatch(name)):
@@ -67,7 +64,7 @@ def make_agent(
     agent.name = str(name)
     agent.own_seed = check_seed(seed)
     agent.seed(agent.own_seed)
-    return agent.under(aces, **keywords)
+    return agent.under(**keywords)
 
 
 def agent_from(weights: Weights) -> Agent:
@@ -88,8 +85,8 @@ def shipped_weights(name: str, game: str, **keywords: Any) -> Weights:
     Examples:
         >>> shipped_weights("value", "klondike", draw=1).keywords["draw"]
         1
-        >>> Value(shipped_weights("value", "pyramid")).under(aces="rank").aces
-        'rank'
+        >>> Value(shipped_weights("value", "pyramid")).under(aces="rank").variant
+        Variant({'aces': 'rank'})
     """
     played = load_game(game)
     variant = played.variant(**keywords)

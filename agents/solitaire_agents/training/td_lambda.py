@@ -31,6 +31,7 @@ from solitaire_agents.players.turns import (
     search_at,
     searcher_of,
 )
+from solitaire_agents.players.value import calibrated
 from solitaire_agents.runs.plan import Plan
 from solitaire_agents.shipped.catalogue import shipped_weights
 from solitaire_env import FIRST_TRAINING_DEAL, load_game, solve_many
@@ -194,7 +195,13 @@ class TdLearner:
         # The first layer is nearly all of the file. Rounded, it plays as well in a fifth the size.
         rounded = np.round(self.net.facts / _PRECISION) * _PRECISION + 0.0  # no negative zeros
         arrays = {**self.snapshot(), "facts": rounded.astype(np.float16)}
-        return Weights("value", self.plan.game, self.plan.keywords, arrays, self.options)
+        plan = self.plan
+        weights = Weights.trained_now("value", plan.game, plan.keywords, arrays, self.options)
+        count = self.settings["calibration_deals"]
+        if not count or self.options["top_score"]:
+            return weights
+        rng = np.random.default_rng(spread(plan.seed))
+        return calibrated(weights, rng.integers(FIRST_TRAINING_DEAL, 2**64, count, np.uint64))
 
     def snapshot(self) -> dict[str, Array]:
         return {name: getattr(self.net, name).copy() for name in LAYERS}

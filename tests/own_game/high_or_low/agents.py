@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from solitaire_agents import Baseline, Entry
+from solitaire_agents.games.entry import Entry
+from solitaire_agents.players.baselines import Baseline
 
 
 class TowardsSeven(Baseline):

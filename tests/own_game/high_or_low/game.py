@@ -4,15 +4,14 @@ import sys
 
 import numpy as np
 
-from solitaire_env import (
-    NO_CARD,
+from solitaire_env import NO_CARD, card_text
+from solitaire_env.authoring import (
     Block,
     Encoding,
     Field,
     Game,
     Statistic,
     bits,
-    card_text,
     compiled,
     facts_encoding,
     note_fact,
