@@ -9,13 +9,14 @@ import pickle
 import shutil
 from pathlib import Path
 
+import gymnasium as gym
 import numpy as np
 import pytest
 
 import fingerprints
 from helpers import ROOT, needs_torch
 from solitaire_agents import evaluate, make_agent
-from solitaire_env import Simulator, State, saving, solve
+from solitaire_env import Simulator, State, load_game, saving, solve
 from solitaire_env.games import SHIPPED
 
 RELEASED = ROOT / "tests/released"
@@ -128,6 +129,16 @@ def test_pickled_wrappers_go_on():
     assert unpickled("0.3/wrapped").step(7)[0]["action_mask"][7]
     *_, info = unpickled("0.3/text").step("Move: turn the stock")
     assert info["action_mask"].tolist() == recorded("0.3/pickles")["text"]
+
+
+def test_a_datasets_environment_is_recovered():
+    """As Minari does it. tests/ecosystem reads the episodes."""
+    about = json.loads((RELEASED / "0.3/minari/released/golf-v0/data/metadata.json").read_text())
+    env = gym.make(gym.envs.registration.EnvSpec.from_json(about["env_spec"]))
+    assert (
+        env.reset(options={"deal": 3})[0].shape
+        == load_game("golf").encodings["cards"].space().shape
+    )
 
 
 def holds(now, then):

@@ -76,7 +76,7 @@ def test_a_network_for_other_rules_plays_but_neither_judges_nor_advises():
 
 def test_advise_refuses_a_network_for_other_rules(cli):
     table = str(State.new("pyramid", deal=0))
-    err = cli("advise pyramid - --agent ppo --rule aces=rank", typed=table, code=1).err
+    err = cli("advise pyramid - --agent ppo --rule aces=rank", typed=table, code=2).err
     assert "trained with aces=wild" in " ".join(err.split())
 
 
@@ -127,11 +127,10 @@ def test_a_planner_gives_no_move_a_chance_of_zero_that_can_win():
 def test_black_holes_best_is_the_solver_and_sees_nothing_hidden():
     best = make_agent("best", "black-hole")
     report = evaluate(best, "black-hole", 12)
-    assert report.results[0].wins == Simulator("black-hole", deals=range(12)).solve().count(
-        "winnable"
-    )
+    verdicts = Simulator("black-hole", deals=range(12)).solve()
+    assert report.results[0].wins == verdicts.count("winnable")
     assert not report.notes
-    state = random_game("black-hole", 2, moves=8)
+    state = report.state("best", 2).before(20)
     assert np.array_equal(best.assess(*seen(state)), label([state], "solver"), equal_nan=True)
 
 
