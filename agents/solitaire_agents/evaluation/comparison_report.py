@@ -9,7 +9,7 @@ from solitaire_agents.evaluation.formats.summary import Columns, Summary, labell
 from solitaire_agents.evaluation.intervals import Interval, with_interval
 from solitaire_agents.evaluation.report import Report
 from solitaire_agents.evaluation.rows import Ceiling
-from solitaire_agents.evaluation.runs import Curve
+from solitaire_agents.runs.run import Curve
 
 COMPARISON_FORMAT = 1
 

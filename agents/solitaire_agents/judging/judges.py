@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from solitaire_agents.adapters import load_agent
-from solitaire_env import State
 from solitaire_agents.players.agent import Agent, check_adviser
+from solitaire_env import State
 from solitaire_env.authoring import Game, Variant
 
 SOLVER = "solver"

@@ -18,7 +18,7 @@ from solitaire_agents.interactive.game import (
 )
 from solitaire_agents.interactive.gestures import Gestures
 from solitaire_agents.players.agent import Agent
-from solitaire_agents.players.value import ActionValueAgent
+from solitaire_agents.players.value import SearchAgent
 from solitaire_agents.reviewing import Review, review
 from solitaire_agents.shipped.catalogue import agent_names, make_agent
 from solitaire_agents.web.table import Pieces, with_symbols
@@ -127,7 +127,7 @@ class Lobby:
 
 
 def _can_judge(agent: Agent) -> bool:
-    return isinstance(agent, ActionValueAgent) and agent.measure == "win chance"
+    return isinstance(agent, SearchAgent) and agent.measure == "win chance"
 
 
 def games_on_offer() -> list[dict[str, Any]]:
