@@ -8,7 +8,7 @@ import numpy as np
 from timing import CASES, table
 
 from solitaire_agents import make_agent
-from solitaire_agents.evaluation.intervals import wilson
+from solitaire_agents.evaluation.statistics import wilson
 from solitaire_env import Simulator
 
 GAMES = 1500

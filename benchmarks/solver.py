@@ -6,7 +6,7 @@ import time
 import gymnasium as gym
 from timing import machine, table
 
-from solitaire_agents.evaluation.intervals import wilson
+from solitaire_agents.evaluation.statistics import wilson
 from solitaire_env import load_game, solve_many
 from solitaire_env.contract.registry import IDS
 

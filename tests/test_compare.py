@@ -11,7 +11,7 @@ import pytest
 from helpers import ROOT
 from solitaire_agents import compare, evaluate, make_agent, shipped_weights
 from solitaire_agents.evaluation.formats.plot import band_of, to_picture
-from solitaire_agents.evaluation.intervals import seed_margin
+from solitaire_agents.evaluation.statistics import seed_margin
 from solitaire_agents.networks.weights import Weights
 from solitaire_env import FIRST_TRAINING_DEAL, __version__, deck_of
 
@@ -74,7 +74,7 @@ def test_means_seeds_and_differences(study):
     assert (lead.name, lead.difference) == ("clean", pytest.approx(clean.win_rate - noisy.win_rate))
     assert not lead.covers_seeds
     assert "One seed cannot show the spread between seeds, so for clean" in comparison.notes[0]
-    assert "seed-4 is left out" in comparison.notes[1]
+    assert "seed-4 is left out" in str(comparison)
     assert [row["name"] for row in comparison.rows()] == ["noisy"] * 3 + ["clean"]
     assert ">clean - noisy</td>" in comparison._repr_html_()
     assert len(repr(comparison)) < 100

@@ -12,10 +12,10 @@ import pytest
 
 from helpers import ROOT, DiesOnce, every_game
 from solitaire_agents import evaluate, make_agent, to_csv, to_html
+from solitaire_agents.evaluation.deals import verdicts_of
 from solitaire_agents.evaluation.hindsight import blunders
-from solitaire_agents.evaluation.intervals import wilson
-from solitaire_agents.evaluation.rows import Ceiling
-from solitaire_agents.evaluation.verdicts import verdicts_of
+from solitaire_agents.evaluation.statistics import wilson
+from solitaire_agents.evaluation.table import Ceiling
 from solitaire_agents.workers import Workers
 from solitaire_env import NO_ACTION, State, __version__, deck_of, load_game, load_suite, solve
 

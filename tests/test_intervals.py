@@ -5,11 +5,11 @@ from statistics import NormalDist
 import numpy as np
 import pytest
 
-from solitaire_agents.evaluation.intervals import (
-    difference_over_seeds_and_deals,
-    mean_over_seeds_and_deals,
-    over_seeds_and_deals,
+from solitaire_agents.evaluation.statistics import (
+    difference_interval,
+    mean_interval,
     paired_difference,
+    rate_interval,
     seed_margin,
     student_t,
     wilson,
@@ -35,7 +35,7 @@ def test_students_and_welchs_margins_are_scipys():
     low, high = stats.ttest_ind(few, many, equal_var=False).confidence_interval()
     assert seed_margin(few, many) == pytest.approx((high - low) / 2, rel=2e-4)
     ends = stats.ttest_1samp(many, 0).confidence_interval()
-    assert mean_over_seeds_and_deals(many) == pytest.approx(tuple(ends), rel=2e-4)
+    assert mean_interval(many) == pytest.approx(tuple(ends), rel=2e-4)
 
 
 def covers(interval, truth):
@@ -66,9 +66,9 @@ def test_intervals_cover_the_truth_when_deals_are_repeated(sizes, skill, spread)
         other_won = skill - 0.5 + 0.6 * ease + 0.8 * other_ease + other_luck > 0
         covered.append(
             [
-                covers(over_seeds_and_deals(won, clusters), rate),
+                covers(rate_interval(won, clusters), rate),
                 covers(paired_difference(won, other_won, clusters), rate - other_rate),
-                covers(mean_over_seeds_and_deals(score, clusters), skill),
+                covers(mean_interval(score, clusters), skill),
                 covers(wilson(won.sum(), won.size), rate),
             ]
         )
@@ -79,7 +79,7 @@ def test_intervals_cover_the_truth_when_deals_are_repeated(sizes, skill, spread)
 
 def test_repeats_narrow_the_interval_if_deals_are_alike():
     won = np.random.default_rng(0).random(5000) < 0.3
-    width = np.ptp(over_seeds_and_deals(won, np.arange(5000) % 500))
+    width = np.ptp(rate_interval(won, np.arange(5000) % 500))
     assert 1 <= width / np.ptp(wilson(won.sum(), 5000)) < 1.15
 
 
@@ -108,9 +108,9 @@ def test_intervals_cover_the_truth(seeds, deals, skill, spread):
         hardness = rng.normal(size=deals)
         won, truth = simulated(rng, hardness, skill, seeds, spread)
         other, other_truth = simulated(rng, hardness, skill - 0.2, seeds + 1, spread / 2)
-        low, high = over_seeds_and_deals(won)
+        low, high = rate_interval(won)
         means.append((low <= truth <= high, high - low, won.mean()))
-        low, high = difference_over_seeds_and_deals(won, other)
+        low, high = difference_interval(won, other)
         differences.append(
             (low <= truth - other_truth <= high, high - low, won.mean() - other.mean())
         )
@@ -132,11 +132,9 @@ def test_an_interval_over_deals_alone_would_not():
 
 def test_one_seed_gets_the_intervals_of_evaluate():
     won, other = np.random.default_rng(0).random((2, 1, 400)) < 0.3
-    assert over_seeds_and_deals(won) == pytest.approx(wilson(won.sum(), 400))
-    assert difference_over_seeds_and_deals(won, other) == pytest.approx(
-        paired_difference(won[0], other[0])
-    )
-    assert over_seeds_and_deals(np.zeros((3, 400), bool)) == pytest.approx(wilson(0, 400))
+    assert rate_interval(won) == pytest.approx(wilson(won.sum(), 400))
+    assert difference_interval(won, other) == pytest.approx(paired_difference(won[0], other[0]))
+    assert rate_interval(np.zeros((3, 400), bool)) == pytest.approx(wilson(0, 400))
 
 
 def test_five_seeds_often_miss_a_rare_collapse():
@@ -146,5 +144,5 @@ def test_five_seeds_often_miss_a_rare_collapse():
     for _ in range(400):
         rates = np.where(rng.random(5) < 0.1, 0.02, rng.normal(0.42, 0.015, 5))
         won = rng.random((5, 2000)) < rates[:, None]
-        covered.append(covers(over_seeds_and_deals(won), 0.38))
+        covered.append(covers(rate_interval(won), 0.38))
     assert 0.4 < np.mean(covered) < 0.6

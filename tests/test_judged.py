@@ -8,7 +8,7 @@ import pytest
 
 from helpers import random_game
 from solitaire_agents import NO_ACTION, Value, compare, evaluate, make_agent, shipped_weights
-from solitaire_agents.evaluation.adjusted import Luck, adjusted_lead, adjusted_rate
+from solitaire_agents.evaluation.statistics import Luck, without_luck
 from solitaire_agents.judging.labels import label
 from solitaire_env import FIRST_TRAINING_DEAL, State, load_game, load_suite
 
@@ -145,19 +145,19 @@ def test_seeds_keep_their_spread_when_the_luck_is_out():
     cards = {name: games[name]["won"] - rate for name, rate in rates.items()}
     luck = Luck(np.zeros(4000), 0, cards)  # which explains every result
     student = 4.303 * 0.2 / 3**0.5
-    assert adjusted_rate(games, luck, "abc")[1] == pytest.approx(
+    assert without_luck(games, luck, "abc")[1] == pytest.approx(
         0.5 + np.array([-1, 1]) * student, abs=0.002
     )
-    assert adjusted_lead(games, luck, "abc", ["fixed"])[1] == pytest.approx(
+    assert without_luck(games, luck, "abc", ["fixed"])[1] == pytest.approx(
         (-student, student), abs=0.002
     )
-    assert np.ptp(adjusted_rate(games, luck, "a")[1]) < 0.002
+    assert np.ptp(without_luck(games, luck, "a")[1]) < 0.002
 
 
 def test_the_error_of_the_openings_mean_enters_the_interval():
     won = np.arange(4000) % 2
     luck = Luck(won - 0.5, 0.1, {"a": np.zeros(4000)})
-    assert adjusted_rate({"a": {"won": won}}, luck, "a")[1] == pytest.approx((0.4, 0.6), abs=0.001)
+    assert without_luck({"a": {"won": won}}, luck, "a")[1] == pytest.approx((0.4, 0.6), abs=0.001)
 
 
 def test_compare_gives_what_evaluate_does(report):

@@ -4,13 +4,14 @@ import sys
 
 import numpy as np
 import pytest
+from solitaire_agents.evaluation.lineup import line_up
 
 import solitaire_agents
 from helpers import random_game
 from solitaire_agents import evaluate, load_agent, make_agent, to_csv
+from solitaire_agents.evaluation.agents import make_agents
 from solitaire_agents.evaluation.hindsight import blunders
-from solitaire_agents.evaluation.intervals import paired_difference
-from solitaire_agents.evaluation.lineup import line_up
+from solitaire_agents.evaluation.statistics import paired_difference
 from solitaire_env import State, load_game, load_suite, solve
 from solitaire_env.records.starts import SUITES
 
@@ -57,8 +58,8 @@ def test_a_name_follows_the_rules_of_the_agents_beside_it():
 
 def test_a_planner_with_an_effort_follows_those_rules_too():
     rank = make_agent("greedy", "pyramid", aces="rank")
-    lineup = line_up([rank, "planner@0.5"], None, load_game("pyramid"), None, {})
-    assert lineup.agents["planner@0.5"].variant == {"aces": "rank"}
+    agents, *_ = make_agents([rank, "planner@0.5"], None, load_game("pyramid"), None, {})
+    assert agents["planner@0.5"].variant == {"aces": "rank"}
 
 
 def test_a_run_brings_the_rules_that_a_suite_leaves_open():

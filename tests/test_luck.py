@@ -8,7 +8,7 @@ import pytest
 
 from helpers import random_game
 from solitaire_agents import Value, agent_names, evaluate, make_agent, review, shipped_weights
-from solitaire_agents.evaluation.adjusted import Luck, adjusted_lead, adjusted_rate
+from solitaire_agents.evaluation.statistics import Luck, without_luck
 from solitaire_agents.judging.control_variates import take_out
 from solitaire_agents.judging.labels import label
 from solitaire_agents.judging.luck import LuckMeter
@@ -183,8 +183,8 @@ def test_the_intervals_of_many_small_samples_cover_a_large_plain_run(large_plain
     for deals in np.random.default_rng(0).integers(3000, size=(2000, 150)):
         games = {name: played[deals] for name, played in pool.games.items()}
         luck = Luck(opening[deals], margin, {name: each[deals] for name, each in cards.items()})
-        rates.append(adjusted_rate(games, luck, ["value"]))
-        leads.append(adjusted_lead(games, luck, ["value"], ["greedy"]))
+        rates.append(without_luck(games, luck, ["value"]))
+        leads.append(without_luck(games, luck, ["value"], ["greedy"]))
 
     for figure, found in (("win_rate", rates), ("over_baseline", leads)):
         true = getattr(large_plain_run, figure)

@@ -63,7 +63,7 @@ def moves_in_evaluate(model):
                 moves[deal].append(action)
             return actions
 
-        def choose(self, observations, masks):  # as a subclass for release 0.2 has it
+        def choose(self, observations, masks):  # a subclass need not name `games`
             return super().choose(observations, masks)
 
     report = evaluate(Noting(model, GAME), GAME, DEALS, ceiling=False)

@@ -7,7 +7,7 @@ import pytest
 
 from helpers import ROOT, cases
 from solitaire_agents import evaluate, make_agent
-from solitaire_agents.evaluation.intervals import wilson
+from solitaire_agents.evaluation.statistics import wilson
 from solitaire_env import Simulator, State, load_game, load_suite, read_deals, solve_many
 from solitaire_env.piles import PlainGame
 

@@ -10,7 +10,7 @@ import pytest
 
 import reference
 from helpers import cases, make_vec
-from solitaire_agents.evaluation.intervals import wilson
+from solitaire_agents.evaluation.statistics import wilson
 from solitaire_env import Simulator, State, load_game, load_suite, solve, solve_many
 from solitaire_env.authoring import bits, compiled, draw_below, kernel
 from solitaire_env.solver.search import VERDICTS, new_workspace, search_for

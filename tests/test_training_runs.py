@@ -22,7 +22,7 @@ from numba.core.event import Listener, install_listener
 from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
 
 from helpers import assert_same, python
-from solitaire_agents.evaluation.runs import runs_in
+from solitaire_agents.evaluation.agents import runs_in
 from solitaire_agents.networks.archive import read_archive, write_archive
 from solitaire_agents.networks.weights import Weights
 from solitaire_agents.runs.run import owning

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 from solitaire_agents.adapters import Model, load_agent
 from solitaire_agents.chat.agent import ChatAgent
 from solitaire_agents.chat.client import ChatClient
-from solitaire_agents.datasets.recording import record
+from solitaire_agents.datasets import record
 from solitaire_agents.evaluation import Comparison, Report, compare, evaluate
 from solitaire_agents.evaluation.formats.page import to_html
 from solitaire_agents.evaluation.formats.plot import to_picture
-from solitaire_agents.evaluation.formats.sheet import to_csv
+from solitaire_agents.evaluation.report import to_csv
 from solitaire_agents.judging.labels import label
 from solitaire_agents.players.agent import Agent
 from solitaire_agents.players.lookahead import Lookahead

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from solitaire_agents.display import printable
-from solitaire_agents.evaluation.formats.summary import Columns, Tables, labelled, titled
+from solitaire_agents.evaluation.formats.tables import Columns, Tables, labelled, titled
 from solitaire_agents.evaluation.hindsight import Hindsight, hindsight_of
 from solitaire_agents.judging.judges import SOLVER, is_solver, load_judge, seed_from
 from solitaire_agents.judging.labels import label

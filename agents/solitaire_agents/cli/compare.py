@@ -9,7 +9,7 @@ from solitaire_agents import evaluation
 from solitaire_agents.cli import options as o
 from solitaire_agents.cli.evaluate import Judge
 from solitaire_agents.cli.output import check_files, write_then_print
-from solitaire_agents.evaluation.entrants import entrants_of, game_of
+from solitaire_agents.evaluation.agents import game_of, name_entries, read_runs
 from solitaire_agents.evaluation.formats.page import to_html
 from solitaire_agents.evaluation.formats.plot import check_kind, to_picture
 
@@ -50,7 +50,8 @@ def compare(
     """
     check_files(overwrite, plot=plot, report=report)
     kind = check_kind(plot.suffix if plot else "svg") if plot or report else ""
-    game = game_of(entrants_of(folders), game)
+    entries = name_entries(folders)
+    game = game_of(entries, read_runs(entries), game)
     rules = o.rules_of(game, rule)
     chosen = o.chosen_deals(game, deals, suite, deals_file, None, rules)
     settings = o.given(suite=suite, judge=judge, obs=obs, ceiling=ceiling, jobs=jobs, ray=ray)

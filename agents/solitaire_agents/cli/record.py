@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import Option
 
+from solitaire_agents import datasets
 from solitaire_agents.adapters import load_agent
 from solitaire_agents.cli import options as o
-from solitaire_agents.datasets import recording
 from solitaire_agents.display import printable
 
 
@@ -43,6 +43,6 @@ def record(
     name = re.sub(r"[^-\w]+", "-", Path(agent).name)
     dataset_id = dataset_id or f"solitaire/{player.game.name}/{name}-v0"
     keywords = o.given(obs=obs, reward=reward, skip_forced=skip_forced)
-    path = recording.record(player, count, dataset_id, seed=seed, overwrite=overwrite, **keywords)
+    path = datasets.record(player, count, dataset_id, seed=seed, overwrite=overwrite, **keywords)
     print(printable(f"Wrote {count:,} episodes to {path}"))
     print(f"Load them with minari.load_dataset({dataset_id!r})")

@@ -13,13 +13,12 @@ import solitaire_env
 from solitaire_agents.cli import options as o
 from solitaire_agents.cli.output import check_files, write_then_print
 from solitaire_agents.display import new_console, progress_bar, with_cards
-from solitaire_agents.evaluation.deals import clusters_of, deal_of
+from solitaire_agents.evaluation.deals import clusters_of, deal_name, solve_all
 from solitaire_agents.evaluation.report import REPORT_FORMAT
-from solitaire_agents.evaluation.rows import Ceiling
-from solitaire_agents.evaluation.verdicts import solve_all
+from solitaire_agents.evaluation.table import Ceiling
 from solitaire_agents.interactive.game import heading
 from solitaire_agents.workers import Workers
-from solitaire_env import State, deck_text, load_game
+from solitaire_env import State, load_game
 from solitaire_env.authoring import Variant
 from solitaire_env.errors import check_choice
 from solitaire_env.files import write_atomically
@@ -86,7 +85,7 @@ def solve(
     items = check_items(o.chosen_deals(game, deals, None, deals_file, None, rules))
     with progress_bar("solving", len(items)) as bar:
         verdicts = solve_all(played, items, rules, workers, bar.advance, positions)
-    names = [deck_text(deal) if isinstance(deal, tuple) else deal for deal in map(deal_of, items)]
+    names = list(map(deal_name, items))
     rows = [row for row in zip(names, verdicts, strict=True) if only in (None, row[1])]
     if as_json:
         results = [{"deal": name, "verdict": verdict} for name, verdict in rows]

@@ -1,17 +1,29 @@
-"""Which deals an evaluation plays."""
+"""Which deals an evaluation plays, and which of them the solver can win."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from solitaire_agents.players.agent import Agent
-from solitaire_env import State, load_suite
+from solitaire_agents.display import progress_bar
+from solitaire_agents.games import entry_of
+from solitaire_agents.workers import Progress, Workers
+from solitaire_env import State, deck_text, load_suite, solve_many
 from solitaire_env.authoring import Array, Game
 from solitaire_env.deck.deals import MAX_DEALS
 from solitaire_env.errors import check_integer
-from solitaire_env.records.starts import Items, Suite, check_items, deals_and_decks
+from solitaire_env.records.starts import (
+    SUITES,
+    Items,
+    Suite,
+    check_items,
+    deals_and_decks,
+    known_verdicts,
+)
 from solitaire_env.records.state import check_state
+from solitaire_env.solver import BUDGET
+from solitaire_env.solver.dealer import solver_for
 
 DEFAULT_DEALS = 10_000
 
@@ -30,17 +42,15 @@ def deals_to_play(game: Game, deals: Any, suite: str | None) -> Deals:
             raise ValueError("give either a suite or a list of deals")
         return _of_suite(game, load_suite(suite), deals)
     if not isinstance(deals, Iterable):
-        deals = range(
-            DEFAULT_DEALS if deals is None else check_integer("deals", deals, 1, MAX_DEALS)
-        )
+        count = DEFAULT_DEALS if deals is None else deals
+        deals = range(check_integer("deals", count, 1, MAX_DEALS))
     items = check_items(deals)
     if not len(items):
         raise ValueError("there are no deals to play")
     if isinstance(deals, range) and deals.step == 1:
         return Deals(items, f"deals {deals[0]:,} to {deals[-1]:,}", {})
-    if states := states_among(items):
-        rules = check_state(states[0], game).variant
-        return Deals(items, f"{len(items):,} given positions", dict(rules))
+    if state := first_state(items):
+        return Deals(items, f"{len(items):,} given positions", {**check_state(state, game).variant})
     return Deals(items, f"{len(items):,} given deals", {})
 
 
@@ -54,32 +64,17 @@ def _of_suite(game: Game, suite: Suite, count: Any) -> Deals:
     return Deals(suite.deals[:count], f"the first {count:,} deals of {suite.name}", rules, suite)
 
 
-def states_among(items: Items) -> list[State]:
+def first_state(items: Items) -> State | None:
     if isinstance(items, np.ndarray):
-        return []
-    return [item for item in items if isinstance(item, State)]
+        return None
+    return next((item for item in items if isinstance(item, State)), None)
 
 
-def deal_of(item: Any) -> int | tuple[int, ...]:
-    """An item's deal number if it has one, and else its deck."""
+def deal_name(item: Any) -> int | str:
+    """An item's deal number if it has one, and else its deck as text."""
     if isinstance(item, State):
-        return item.deck if item.deal is None else item.deal
-    return tuple(item) if isinstance(item, tuple | list) else int(item)
-
-
-def clusters_of(items: Items) -> Array | None:
-    """A number for each item, shared by those of one deal, be they numbers, decks or states.
-
-    It is None where the games are independent: if no deal is repeated, or if all are of a single
-    deal, in which case an interval is for that deal.
-    """
-    clusters = _numbered(items)
-    return None if clusters.max() + 1 in (1, len(items)) else clusters
-
-
-def count_deals(items: Items) -> int:
-    """How many different deals the items are of."""
-    return int(_numbered(items).max()) + 1
+        item = item.deck if item.deal is None else item.deal
+    return deck_text(item) if isinstance(item, tuple | list) else int(item)
 
 
 def is_range(items: Items) -> bool:
@@ -90,18 +85,19 @@ def is_range(items: Items) -> bool:
     return bool(steps.all() and (steps == steps[:1]).all())
 
 
-def training_of(agent: Agent) -> dict[str, Any]:
-    # A user's subclass may keep something else under this name, as torch's modules do.
-    return agent.training if isinstance(agent.training, dict) else {}
+def deal_indices(items: Items) -> Array:
+    """A number from 0 for each item, shared by the numbers, decks and states of one deal."""
+    deals = items if isinstance(items, np.ndarray) else _decks(items)
+    return np.unique(deals, return_inverse=True)[1]
 
 
-def count_trained_on(agent: Agent, items: Items) -> int:
-    """How many of the items are of deals that the agent's training started from."""
-    starts = training_of(agent).get("starts")
-    if not starts:
-        return 0
-    numbers = all(isinstance(start, int) for start in starts)  # in any order: they were checked
-    return count_shared(items, np.array(starts, np.uint64) if numbers else check_items(starts))
+def clusters_of(items: Items) -> Array | None:
+    """`deal_indices`, or None where the games are independent.
+
+    They are if no deal is repeated, or if all are of one deal: an interval is then for that deal.
+    """
+    clusters = deal_indices(items)
+    return None if clusters.max() + 1 in (1, len(items)) else clusters
 
 
 def count_shared(items: Items, others: Items) -> int:
@@ -111,12 +107,62 @@ def count_shared(items: Items, others: Items) -> int:
     return int(np.isin(_decks(items), _decks(others)).sum())
 
 
-def _numbered(items: Items) -> Array:
-    deals = items if isinstance(items, np.ndarray) else _decks(items)
-    return np.unique(deals, return_inverse=True)[1]
-
-
 def _decks(items: Items) -> Array:
     """Each item's deck as one value, so that numpy can sort and compare whole decks."""
     decks = deals_and_decks(items)[1]
     return decks.view(f"V{decks.shape[1]}").ravel()
+
+
+def has_solver(game: Game) -> bool:
+    return game.pruning is not None or game.solved_as is not None
+
+
+def verdicts_of(
+    game: Game,
+    items: Items,
+    rules: Mapping[str, Any],
+    solve: bool | None,
+    workers: Workers,
+    progress: bool,
+) -> Array:
+    """A suite's verdict for each item, or the solver's if `solve` or if that is quick, or ""."""
+    if solve is False or not (solve or has_solver(game)):
+        return np.full(len(items), "")
+    solved = solver_for(game).name
+    known = known_verdicts(solved, **rules)
+    listed = items.tolist() if isinstance(items, np.ndarray) else items
+    numbers = [item if isinstance(item, int) else -1 for item in listed]
+    verdicts = np.array([known.get(number, "") for number in numbers], "U10")
+    missing = np.flatnonzero(verdicts == "").tolist()
+    if missing and (solve or len(missing) <= entry_of(solved).quick_solves):
+        rest = items[missing] if isinstance(items, np.ndarray) else [items[i] for i in missing]
+        with progress_bar("solver", len(missing), progress) as bar:
+            verdicts[missing] = solve_all(game, rest, rules, workers, bar.advance)
+    elif missing:
+        # A suite of winnable deals knows only winners, and would lift the ceiling of the others.
+        suites = (load_suite(name) for name in SUITES if SUITES[name] == solved)
+        sampled = {deal for each in suites if is_range(each.deals) for deal in each.deals.tolist()}
+        verdicts[[number not in sampled for number in numbers]] = ""
+    return verdicts
+
+
+def solve_all(
+    game: Game,
+    items: Items,
+    rules: Mapping[str, Any],
+    workers: Workers,
+    progress: Progress,
+    budget: int = BUDGET,
+) -> list[str]:
+    """The solver's verdicts. With no `jobs` and no `ray`, threads solve on every core."""
+    every_core = workers == Workers()
+    size = len(items) if every_core else max(entry_of(solver_for(game).name).quick_solves // 5, 1)
+    options = {**rules, "budget": budget, "threads": None if every_core else 1}
+    parts = workers.map(partial(_solve_chunk, game.name, options), items, size, progress)
+    return [verdict for part in parts for verdict in part]
+
+
+def _solve_chunk(
+    game: str, options: dict[str, Any], index: int, items: Items, progress: Progress
+) -> list[str]:
+    return solve_many(game, items, progress=progress, **options)

@@ -1,26 +1,127 @@
-"""The result of an evaluation."""
+"""The results of `evaluate` and of `compare`: printed, as JSON and as CSV."""
 
-from dataclasses import dataclass, field, replace
+import csv
+import io
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from solitaire_agents.evaluation.deals import Deals, clusters_of, deal_of, states_among
-from solitaire_agents.evaluation.formats import cells
-from solitaire_agents.evaluation.formats.summary import Columns, Summary, labelled, signed, titled
-from solitaire_agents.evaluation.intervals import with_interval
-from solitaire_agents.evaluation.judged import Judgement
-from solitaire_agents.evaluation.rollouts import figures_of
-from solitaire_agents.evaluation.rows import Ceiling, Row
-from solitaire_agents.players.agent import Agent
-from solitaire_env import State, __version__, deck_text, load_game
-from solitaire_env.authoring import Array, Variant
+import numpy as np
+
+from solitaire_agents.display import printable
+from solitaire_agents.evaluation.deals import clusters_of, deal_name, first_state
+from solitaire_agents.evaluation.formats.tables import (
+    Columns,
+    Tables,
+    labelled,
+    titled,
+    with_interval,
+)
+from solitaire_agents.evaluation.play import Judgement, figures_of
+from solitaire_agents.evaluation.statistics import Interval
+from solitaire_agents.evaluation.table import Ceiling, Difference, Row, Table
+from solitaire_agents.runs.run import Curve
+from solitaire_env import State, load_game
+from solitaire_env.authoring import Array
 from solitaire_env.records.starts import Items
-from solitaire_env.solver.dealer import solver_for
 
 REPORT_FORMAT = 1
 
+FolderRow = SeedRow = Row  # as pickled comparisons name it
+
+_OF_A_SETTING = ("name", "seeds", "fixed", "worst_win_rate", "best_win_rate", "steps", "seconds")
+_OF_A_SEED = ("folder", "seed", "steps", "seconds")
+
+
+class Results(Tables):
+    """A row for each agent, as it is shown. A column that applies to none is left out."""
+
+    results: list[Row]
+    notes: list[str]
+
+    @property
+    def _report(self) -> "Report":
+        """That of the games behind the rows."""
+        report: Report = getattr(self, "report", self)
+        return report
+
+    @property
+    def title(self) -> str:
+        """The game, the deals, and the rules that differ from the defaults."""
+        return titled(self._report.game, self._report.deals, self._report.rules)
+
+    def rates(self) -> list[tuple[str, float, Interval]]:
+        """Each agent's label, win rate and interval."""
+        return [
+            (labelled(row.agent, row.sees_all_cards), row.win_rate, row.win_rate_ci)
+            for row in self.results
+        ]
+
+    def columns(self) -> Columns:
+        """The tables that have a row for each agent, as one. `pandas.DataFrame` takes it."""
+        tables = [table for table in self.tables() if "agent" in table]
+        return {heading: cells for table in tables for heading, cells in table.items()}
+
+    def tables(self) -> list[Columns]:
+        """The figures as text, in tables that each fit 80 characters."""
+        rows = self.results
+        baseline = self._report.baseline
+        wins = {
+            "wins": _estimates(rows, "win_rate"),
+            "points over random": _estimates(rows, "over_random", "+"),
+        }
+        seeds = {
+            "seeds": [str(row.seeds) if row.per_seed and not row.fixed else "-" for row in rows],
+            "worst seed": [f"{row.worst_win_rate:.1%}" if row.seeds > 1 else "-" for row in rows],
+            "best seed": [f"{row.best_win_rate:.1%}" if row.seeds > 1 else "-" for row in rows],
+            "training steps": [_cell(row.steps) for row in rows],
+            "training seconds": [_duration(row.seconds) for row in rows],
+        }
+        judged = {
+            "adjusted wins": _estimates(rows, "adjusted_win_rate"),
+            "adjusted over random": _estimates(rows, "adjusted_over_random", "+"),
+        }
+        leads = {}
+        if baseline != "random":
+            leads[f"points over {baseline}"] = _estimates(rows, "over_baseline", "+")
+            leads[f"adjusted over {baseline}"] = _estimates(rows, "adjusted_over_baseline", "+")
+        scores = {
+            "of winnable": _estimates(rows, "share_of_winnable"),
+            "mean score": [_score(row) for row in rows],
+        }
+        play = {
+            "mean moves": [_cell(row.mean_moves, ".1f") for row in rows],
+            "illegal moves": [_cell(row.illegal_moves) for row in rows],
+        }
+        if any(row.no_actions for row in rows):
+            play["no actions"] = [_cell(row.no_actions) for row in rows]
+        for key, counted in load_game(self._report.game).statistics.items():
+            play[counted.heading] = [_cell(row.statistics.get(key), ".1%") for row in rows]
+        play["tokens"] = [_cell(row.tokens) for row in rows]
+        play["ms a game"] = [_duration(row.seconds_per_game, 1000) for row in rows]
+
+        agents = [label for label, _, _ in self.rates()]
+        parts = map(_filled, (wins, seeds, judged, leads, scores, play))
+        return [{"agent": agents} | part for part in parts if part]
+
+    def footnotes(self) -> list[str]:
+        """The lines under the tables."""
+        report = self._report
+        sample = f"{len(report.items):,} games each; 95% intervals in brackets"
+        if any(row.seeds > 1 for row in self.results):
+            sample = f"{len(report.items):,} games a seed; 95% intervals over seeds and deals"
+        lines = [f"{sample}; solitaire-env {report.version}." if report.version else f"{sample}."]
+        if report is not self:
+            random = report.results[-1]
+            lines.append(f"Random wins {with_interval(random.win_rate, random.win_rate_ci)}.")
+        return [*lines, *str(report.ceiling or "").splitlines(), *self.notes]
+
+    def __repr__(self) -> str:
+        rates = ", ".join(f"{label} {rate:.1%}" for label, rate, _ in self.rates())
+        return printable(f"<{type(self).__name__} of {self.title}: {rates}>")
+
 
 @dataclass(frozen=True, repr=False)
-class Report(Summary):
+class Report(Results):
     """What `evaluate` found. `print` it for people, or take `to_dict()` or `rows()` for programs.
 
     Attributes:
@@ -58,64 +159,11 @@ class Report(Summary):
     version: str | None = None
     judgement: Judgement | None = field(default=None, compare=False)
 
-    @classmethod
-    def of(
-        cls,
-        agents: dict[str, Agent],
-        games: dict[str, Array],
-        seconds: dict[str, float],
-        deals: Deals,
-        verdicts: Array,
-        variant: Variant,
-        baseline: str | None,
-        seed: int,
-        judgement: Judgement | None,
-    ) -> "Report":
-        """The figures for games that have been played. It has no notes yet."""
-        game = agents["random"].game
-        clusters = clusters_of(deals.items)
-        rows = [
-            Row.of(name, agent, games, seconds[name], baseline, verdicts, clusters)
-            for name, agent in agents.items()
-        ]
-        if judgement:
-            rows = [row.judged(judgement, games, baseline) for row in rows]
-        ceiling = None
-        if (verdicts != "").any():
-            ceiling = Ceiling.of(verdicts, clusters, solver_for(game).verdict_caveat)
-        return cls(
-            game=game.name,
-            deals=deals.in_words,
-            aces=variant.get("aces", "wild"),
-            seed=seed,
-            results=rows,
-            ceiling=ceiling,
-            notes=[],
-            items=deals.items,
-            verdicts=verdicts,
-            games=games,
-            rules=dict(variant),
-            baseline=baseline,
-            version=__version__,
-            judgement=judgement,
-        )
-
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Release 0.1 pickled reports without `rules`."""
         vars(self).update(state)
         if "rules" not in state:
             vars(self).update(rules=dict(load_game(self.game).variant(aces=self.aces)))
-
-    @property
-    def title(self) -> str:
-        return titled(self.game, self.deals, self.rules)
-
-    def rates(self) -> list[tuple[str, float, tuple[float, float]]]:
-        """Each agent's label, win rate and interval."""
-        return [
-            (labelled(row.agent, row.sees_all_cards), row.win_rate, row.win_rate_ci)
-            for row in self.results
-        ]
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
@@ -140,15 +188,14 @@ class Report(Summary):
     def games_of(self, agent: str) -> dict[str, list[Any]]:
         """One agent's part of `rows`, as columns."""
         results = self.games[agent]
-        deals = map(deal_of, self.items)
         figures = [name for name in figures_of(load_game(self.game)) if name != "no_actions"]
         columns = {
             "agent": [agent] * len(results),
-            "deal": [deck_text(deal) if isinstance(deal, tuple) else deal for deal in deals],
+            "deal": list(map(deal_name, self.items)),
             "verdict_seeing_all_cards": [each or "unknown" for each in self.verdicts.tolist()],
             **{name: results[name].tolist() for name in figures},
         }
-        if states_among(self.items):
+        if first_state(self.items):
             columns["moves_before"] = [len(getattr(item, "actions", ())) for item in self.items]
         if seers := [row.agent for row in self.results if row.sees_all_cards]:
             columns["sees_all_cards"] = [agent in seers] * len(results)
@@ -158,6 +205,11 @@ class Report(Summary):
         if self.judgement:
             columns["loss"] = self.judgement.losses[agent].tolist()
         return columns
+
+    def table(self) -> Table:
+        """The games as a table, which gives the figures of any group of these agents."""
+        clusters = clusters_of(self.items)
+        return Table(load_game(self.game), self.games, self.verdicts, clusters, self.judgement)
 
     def start(self, index: int) -> State:
         """Where the games on the `index`-th deal began."""
@@ -174,50 +226,111 @@ class Report(Summary):
         actions = (*start.actions, *result["history"][: result["moves"]].tolist())
         return replace(start, actions=actions, steps=len(actions))
 
-    def tables(self) -> list[Columns]:
-        rows = self.results
-        wins = {
-            "wins": [with_interval(row.win_rate, row.win_rate_ci) for row in rows],
-            "points over random": [
-                with_interval(row.over_random, row.over_random_ci, "+") for row in rows
-            ],
-        }
-        judged = {
-            "adjusted wins": [
-                with_interval(row.adjusted_win_rate, row.adjusted_win_rate_ci) for row in rows
-            ],
-            "adjusted over random": [
-                with_interval(row.adjusted_over_random, row.adjusted_over_random_ci, "+")
-                for row in rows
-            ],
-        }
-        leads = {}
-        if self.baseline not in (None, "random"):
-            leads[f"points over {self.baseline}"] = [
-                with_interval(row.over_baseline, row.over_baseline_ci, "+") for row in rows
-            ]
-            leads[f"adjusted over {self.baseline}"] = [
-                with_interval(row.adjusted_over_baseline, row.adjusted_over_baseline_ci, "+")
-                for row in rows
-            ]
-        scores = {
-            "of winnable": [
-                with_interval(row.share_of_winnable, row.share_of_winnable_ci) for row in rows
-            ],
-            "mean score": [cells.score(row.mean_score, row.mean_score_ci) for row in rows],
-        }
-        play = {
-            "mean moves": [f"{row.mean_moves:.1f}" for row in rows],
-            "illegal moves": [cells.count(row.illegal_moves) for row in rows],
-        }
-        if any(row.no_actions for row in rows):
-            play["no actions"] = [cells.count(row.no_actions) for row in rows]
-        for key, counted in load_game(self.game).statistics.items():
-            play[counted.heading] = [cells.percent(row.statistics[key]) for row in rows]
-        play["tokens"] = [cells.count(row.tokens) for row in rows]
-        play["ms a game"] = [cells.milliseconds(row.seconds_per_game) for row in rows]
-        return self.by_agent(wins, judged, leads, scores, play)
 
-    def footnotes(self) -> list[str]:
-        games = f"{len(self.items):,} games each; 95% intervals in brackets"
-        return [signed(games, self.version), *str(self.ceiling or "").splitlines(), *self.notes]
+@dataclass(frozen=True, repr=False)
+class Comparison(Results):
+    """What `compare` found. `print` it for people, or take `to_dict()` or `rows()` for programs.
+
+    Attributes:
+        results: A `Row` for each folder or fixed agent, in the order given. Its `per_seed` has
+            the rows of `report` that it is the mean of.
+        differences: One for each pair of those, with the higher win rate first.
+        notes: What a reader of the figures should know.
+        curves: For each folder that has them, the validations of each seed.
+        report: The `Report` of every single run, named by its folder, of the fixed agents, and of
+            `random`.
+    """
+
+    results: list[Row]
+    differences: list[Difference]
+    notes: list[str]
+    curves: dict[str, list[Curve]] = field(compare=False)
+    report: Report = field(compare=False)
+
+    @property
+    def ceiling(self) -> Ceiling | None:
+        """What a solver that sees all cards wins, if it was asked."""
+        return self.report.ceiling
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        report = self.report.to_dict()
+        results = [
+            row.to_dict(*_OF_A_SETTING)
+            | {"per_seed": [seed.to_dict(*_OF_A_SEED) for seed in row.per_seed]}
+            for row in self.results
+        ]
+        return report | {
+            "games": len(self.report.items),
+            "notes": self.notes,
+            "results": results,
+            "differences": [asdict(pair) for pair in self.differences],
+            "random": report["results"][-1],
+        }
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A dict for each run and fixed agent, for `pandas`. `report.rows()` has each game."""
+        return [
+            {"name": row.name, **seed.to_dict(*_OF_A_SEED), "sees_all_cards": row.sees_all_cards}
+            for row in self.results
+            for seed in row.per_seed
+        ]
+
+    def tables(self) -> list[Columns]:
+        """The tables of a `Report`, and then that of the differences."""
+        pairs = self.differences
+        differences = {
+            "difference": [f"{pair.name} - {pair.other}" for pair in pairs],
+            "points": _estimates(pairs, "difference", "+"),
+            "adjusted points": _estimates(pairs, "adjusted_difference", "+"),
+        }
+        if single := {row.name for row in self.results if row.seeds == 1 and not row.fixed}:
+            differences["covers seeds"] = [_covers_seeds(pair, single) for pair in pairs]
+        return [*super().tables(), _filled(differences)] if pairs else super().tables()
+
+
+def to_csv(report: Report) -> str:
+    """The text that `--csv` writes: `Report.rows`, after a column for the format's version."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    for place, agent in enumerate(report.games):
+        columns = report.games_of(agent)
+        if place == 0:
+            writer.writerow(["format", *columns])
+        looks_like_a_formula = agent.lstrip().startswith(("=", "+", "-", "@"))
+        name = printable(f"'{agent}" if looks_like_a_formula else agent)
+        for _, *cells in zip(*columns.values(), strict=True):
+            numbers = (int(cell) if isinstance(cell, bool) else cell for cell in cells)
+            writer.writerow([REPORT_FORMAT, name, *numbers])
+    return text.getvalue()
+
+
+def _filled(columns: Columns) -> Columns:
+    return {heading: cells for heading, cells in columns.items() if set(cells) != {"-"}}
+
+
+def _estimates(rows: list[Any], name: str, sign: str = "") -> list[str]:
+    return [with_interval(getattr(row, name), getattr(row, f"{name}_ci"), sign) for row in rows]
+
+
+def _cell(number: float | None, form: str = ",.0f") -> str:
+    return "-" if number is None else format(number, form)
+
+
+def _score(row: Row) -> str:
+    interval = " ({:.2f} to {:.2f})".format(*row.mean_score_ci) if row.mean_score_ci else ""
+    return f"{row.mean_score:.2f}{interval}"
+
+
+def _duration(seconds: float | None, scale: int = 1) -> str:
+    """Two significant digits, or the whole number if it has more."""
+    time = None if seconds is None else seconds * scale
+    if time is None or time >= 10:
+        return _cell(time)
+    return np.format_float_positional(time, precision=2, fractional=False, trim="-")
+
+
+def _covers_seeds(pair: Difference, single_runs: set[str]) -> str:
+    if pair.covers_seeds:
+        return "yes"
+    return "no" if single_runs & {pair.name, pair.other} else "-"

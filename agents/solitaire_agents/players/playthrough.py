@@ -1,12 +1,51 @@
-"""An agent's moves in one game that is held as a State. It is still shown only its observation."""
+"""The one loop that plays games, and an agent's moves in a game that is held as a `State`.
+
+An agent is only ever shown its observations and masks.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
 
 from solitaire_agents.players.agent import Agent
-from solitaire_agents.players.asking import ask_until_it_acts, start_games
-from solitaire_env import NO_ACTION, SolitaireEnv, State
+from solitaire_agents.players.asking import ask, ask_until_it_acts, start_games
+from solitaire_env import NO_ACTION, SolitaireEnv, State, load_game
 from solitaire_env.authoring import Array
+from solitaire_env.contract.game import MAX_NO_ACTIONS
+from solitaire_env.engine.batch import Batch, Outcome, View
+
+
+class Step(NamedTuple):
+    """One step of a batch of `B` games."""
+
+    asked: Array  # [B], the games that were still running
+    masks: Array  # [B, num_actions], as they were before the step
+    actions: Array  # [B], with NO_ACTION where the agent gave none or was not asked
+    outcome: Outcome
+    ended: Array  # [B], those that ended now: by the rules, cut off, or for want of an action
+
+
+def play_steps(agent: Agent, batch: Batch, view: View) -> Iterator[Step]:
+    """Ask the agent about all running games at once, and step them, until none is left.
+
+    `view` is what the batch's `reset` returned.
+    """
+    running = np.ones(batch.size, bool)
+    no_actions_in_a_row = np.zeros(batch.size, np.int64)
+    start_games(agent, batch.size)
+    while len(games := np.flatnonzero(running)):
+        masks = view.masks.view(bool)
+        actions = np.full(batch.size, NO_ACTION)
+        actions[games] = ask(agent, view.obs[games], masks[games], games)
+        acting = actions != NO_ACTION
+        outcome = batch.step_only(acting, actions)
+        no_actions_in_a_row = np.where(acting, 0, no_actions_in_a_row + 1)
+        over = outcome.terminated | outcome.truncated | (no_actions_in_a_row == MAX_NO_ACTIONS)
+        yield Step(running, masks, actions, outcome, running & over)
+        running = running & ~over
+        view = outcome.view
 
 
 def playthrough(agent: Agent, state: State) -> Iterator[State]:
@@ -14,18 +53,19 @@ def playthrough(agent: Agent, state: State) -> Iterator[State]:
 
     An agent that keeps giving NO_ACTION loses, and the last state is then `forfeited`.
     """
-    # An agent with a memory must be asked on the same steps as in `evaluate`.
-    skips_forced = agent.tracks_games and agent.keywords.get("skip_forced", False)
-    opening = state
-    start_games(agent, 1)
     yield state
-    while state.legal:
-        if skips_forced and len(state.legal) == 1 and state is not opening:
-            action = state.legal[0]
-        else:
-            action = ask_until_it_acts(agent, *_seen(agent, state))
-        state = replace(state, forfeited=True) if action == NO_ACTION else state.after(action)
-        yield state
+    if not state.legal:
+        return
+    # An agent with a memory must be asked on the same steps as in `evaluate`.
+    skip_forced = agent.tracks_games and agent.keywords.get("skip_forced", False)
+    keywords = {"obs": agent.obs, "skip_forced": skip_forced, "on_illegal": "raise"}
+    batch = Batch(load_game(state.game), 1, {**keywords, **state.variant})
+    for _ in play_steps(agent, batch, batch.reset(request=[state])):
+        for action in batch.get_state(0).actions[len(state.actions) :]:
+            state = state.after(action)
+            yield state
+    if state.legal:
+        yield replace(state, forfeited=True)
 
 
 def move_of(agent: Agent, state: State) -> int:

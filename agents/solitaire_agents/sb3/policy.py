@@ -1,20 +1,26 @@
-"""A MaskablePPO policy that scores every action with the same weights."""
+"""A MaskablePPO policy that scores every action alike, and any plain policy as `Weights`."""
 
+from dataclasses import replace
 from typing import Any
 
 import torch
 from gymnasium.spaces import Space
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.policies import ActorCriticPolicy
+from stable_baselines3.common.torch_layers import FlattenExtractor, MlpExtractor
 from stable_baselines3.common.type_aliases import Schedule
+from stable_baselines3.dqn.policies import DQNPolicy
 from torch import nn
 
+from solitaire_agents.networks.export import flat_weights, scorer_weights
 from solitaire_agents.networks.rows import Blocks, Reader
 from solitaire_agents.networks.scorer import ActionScorer
 from solitaire_agents.networks.slots import SlotReader, Slots
+from solitaire_agents.networks.weights import Weights
 from solitaire_env import game_names, load_game
 from solitaire_env.errors import check_choice
 
-__all__ = ["ActionScorer", "ActionScoringPolicy"]
+__all__ = ["ActionScorer", "ActionScoringPolicy", "weights_of"]
 
 
 class ActionScoringPolicy(MaskableActorCriticPolicy):
@@ -103,3 +109,28 @@ def _only_reader_of(space: Space[Any]) -> Blocks:
             " policy_kwargs={'game': ..., 'obs': ...}"
         )
     return Blocks(fitting[0])
+
+
+def weights_of(policy: Any, game: str, keywords: dict[str, Any]) -> Weights:
+    """A policy's actor, for the environment with these keywords.
+
+    Raises:
+        ValueError: If the network is not one that plays without torch. Subclasses are refused
+            too, since they may compute anything.
+    """
+    kind = type(policy)
+    if kind not in (ActionScoringPolicy, ActorCriticPolicy, MaskableActorCriticPolicy, DQNPolicy):
+        raise ValueError(f"its policy is a {kind.__name__}, not MlpPolicy or ActionScoringPolicy")
+    extractor = (
+        policy.q_net.features_extractor if kind is DQNPolicy else policy.pi_features_extractor
+    )
+    if type(extractor) is not FlattenExtractor:
+        raise ValueError(f"it has its own features extractor, {type(extractor).__name__}")
+    if kind is ActionScoringPolicy:
+        return scorer_weights(policy.mlp_extractor, game, keywords)
+    if kind is DQNPolicy:
+        weights = flat_weights(policy.q_net.q_net, game, keywords)
+        return replace(weights, options=weights.options | {"action_values": True})
+    if type(policy.mlp_extractor) is not MlpExtractor:
+        raise ValueError(f"it has its own network, {type(policy.mlp_extractor).__name__}")
+    return flat_weights([*policy.mlp_extractor.policy_net, policy.action_net], game, keywords)

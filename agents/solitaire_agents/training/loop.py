@@ -16,7 +16,7 @@ from typing import Protocol
 import numpy as np
 
 from solitaire_agents.display import printable, progress_bar
-from solitaire_agents.evaluation.rollouts import play_timed
+from solitaire_agents.evaluation.play import play_deals
 from solitaire_agents.networks.weights import WEIGHTS_FILE, Weights
 from solitaire_agents.players.agent import Agent
 from solitaire_agents.runs.plan import LONGEST_RUN, Plan
@@ -328,7 +328,7 @@ class Validation:
 
     def of(self, agent: Agent) -> dict[str, float]:
         """The agent's win rate and mean score."""
-        results = play_timed(agent, self.deals, self.keywords).games
+        results = play_deals(agent, self.deals, self.keywords).games
         return {"wins": float(results["won"].mean()), "score": float(results["score"].mean())}
 
     @property

@@ -12,7 +12,7 @@ from solitaire_agents.networks.weights import Weights
 from solitaire_agents.players.seeding import spread
 from solitaire_agents.runs.plan import Plan
 from solitaire_agents.sb3 import ActionScoringPolicy, make_vec_env
-from solitaire_agents.sb3.export import weights_of
+from solitaire_agents.sb3.policy import weights_of
 from solitaire_agents.training.tensors import (
     checked_device,
     optimizer_for,

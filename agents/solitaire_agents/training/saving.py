@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_agents.adapters.preprocessing import Normalizer, Preprocessing, preprocessing_of
+from solitaire_agents.adapters.models import Normalizer, Preprocessing, preprocessing_of
 from solitaire_agents.networks.weights import WEIGHTS_FILE, Weights
 from solitaire_agents.runs.run import check_free, owning, replacing
 from solitaire_env import game_names, load_game
@@ -96,7 +96,7 @@ def _game_of(model: Any, game: str | None, env: Any, obs: str | None) -> tuple[G
 
 
 def _weights(model: Any, game: Game, trained: Preprocessing) -> Weights:
-    from solitaire_agents.sb3.export import weights_of
+    from solitaire_agents.sb3.policy import weights_of
 
     weights = weights_of(model.policy, game.name, trained.keywords)
     arrays = dict(weights.arrays)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_agents.evaluation.formats.summary import labelled
+from solitaire_agents.evaluation.formats.tables import labelled
 from solitaire_agents.interactive.game import heading, name_of, opinion_heading, outcome_of
 from solitaire_agents.players.agent import Agent
 from solitaire_agents.players.playthrough import opinion_of, playthrough

@@ -3,15 +3,19 @@
 from base64 import b64encode
 from html import escape
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 
-from solitaire_agents.evaluation.comparison_report import COMPARISON_FORMAT, Comparison
-from solitaire_agents.evaluation.formats.markup import bars, document, notes, table, text
 from solitaire_agents.evaluation.formats.plot import curve_pictures
-from solitaire_agents.evaluation.formats.summary import labelled
+from solitaire_agents.evaluation.formats.tables import (
+    html_tables,
+    html_text,
+    labelled,
+    with_interval,
+)
 from solitaire_agents.evaluation.hindsight import Blunder, blunders
-from solitaire_agents.evaluation.report import REPORT_FORMAT, Report
+from solitaire_agents.evaluation.report import REPORT_FORMAT, Comparison, Report
 from solitaire_env import saving, state_svg
 from solitaire_env.authoring import Array
 
@@ -21,44 +25,61 @@ _MOST_BARS = 60
 
 def to_html(result: Report | Comparison) -> str:
     """The page that `--report` writes, for a `Report` or a `Comparison`."""
-    if isinstance(result, Comparison):
-        return _comparison_page(result)
-    every = np.concatenate([games["score"] for games in result.games.values()])
-    bins = _bins(min(int(every.min()), 0), max(int(every.max()), 10))
-    scores = "".join(
-        _scores(labelled(row.agent, row.sees_all_cards), result.games[row.agent]["score"], bins)
-        for row in result.results
-    )
-    body = f'{_figures(result)}<h2>Scores</h2><div class="cards">{scores}</div>{_losses(result)}'
-    return document(result.title, f"report format {REPORT_FORMAT}", body)
+    details = _curves(result) if isinstance(result, Comparison) else _games(result)
+    kind = type(result).__name__.lower()
+    title = html_text(result.title)
+    style = Path(__file__).with_name("page.css").read_text("utf-8")
+    return f"""<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="generator" content="solitaire-env, {kind} format {REPORT_FORMAT}">
+<title>{title}</title><style>{style}</style></head><body>
+<h1>{title}</h1>
+<h2>Win rates</h2>{_bars(result)}{html_tables(result)}{details}
+</body></html>
+"""
 
 
-def _comparison_page(comparison: Comparison) -> str:
-    body = _figures(comparison)
-    if comparison.curves:
-        pictures = "".join(
-            f'<figure><img alt="Validation wins against {along}"'
-            f' src="data:image/svg+xml;base64,{b64encode(svg).decode()}"></figure>'
-            for along, svg in curve_pictures(comparison).items()
-        )
-        body += f'<h2>Learning curves</h2><div class="cards">{pictures}</div>'
-    return document(comparison.title, f"comparison format {COMPARISON_FORMAT}", body)
-
-
-def _figures(result: Report | Comparison) -> str:
-    rates = result.rates()
+def _bars(result: Report | Comparison) -> str:
+    """A bar for each win rate, with its interval, under the ceiling's."""
+    bars = [(*each, "bar", with_interval(*each[1:])) for each in result.rates()]
     if top := result.ceiling:
         span = (top.win_rate, top.highest_win_rate) if top.is_range else top.win_rate_ci
-        rates.insert(0, ("ceiling (sees all cards)", top.win_rate, span))
-    drawn = bars(rates, ceiling=top.rate_text if top else None)
-    tables = "".join(map(table, result.tables()))
-    return f"<h2>Win rates</h2>{drawn}{tables}{notes(result.footnotes())}"
+        bars.insert(
+            0, ("ceiling (sees all cards)", top.win_rate, span, "bar ceiling", top.rate_text)
+        )
+    full = max(high for _, _, (_, high), _, _ in bars)
+    rows = "".join(
+        f'<span>{html_text(label)}</span><div class="track">'
+        f'<div class="{kind}" style="width:{rate / full:.2%}"></div>'
+        f'<div class="interval" style="left:{low / full:.2%};width:{(high - low) / full:.2%}">'
+        f"</div></div><span>{figure}</span>"
+        for label, rate, (low, high), kind, figure in bars
+    )
+    return f'<div class="rates">{rows}</div>'
 
 
-def _bins(lowest: int, highest: int) -> range:
-    """The lowest score of each bar. All agents get the same bars."""
-    step = (highest - lowest) // _MOST_BARS + 1
-    return range(lowest, highest + 1, step)
+def _curves(comparison: Comparison) -> str:
+    if not comparison.curves:
+        return ""
+    pictures = "".join(
+        f'<figure><img alt="Validation wins against {along}"'
+        f' src="data:image/svg+xml;base64,{b64encode(svg).decode()}"></figure>'
+        for along, svg in curve_pictures(comparison).items()
+    )
+    return f'<h2>Learning curves</h2><div class="cards">{pictures}</div>'
+
+
+def _games(report: Report) -> str:
+    every = np.concatenate([games["score"] for games in report.games.values()])
+    lowest = min(int(every.min()), 0)
+    highest = max(int(every.max()), 10)
+    bins = range(lowest, highest + 1, (highest - lowest) // _MOST_BARS + 1)  # alike for all agents
+    scores = "".join(
+        _scores(labelled(row.agent, row.sees_all_cards), report.games[row.agent]["score"], bins)
+        for row in report.results
+    )
+    return f'<h2>Scores</h2><div class="cards">{scores}</div>{_losses(report)}'
 
 
 def _scores(agent: str, scores: Array, bins: range) -> str:
@@ -80,7 +101,7 @@ def _scores(agent: str, scores: Array, bins: range) -> str:
             )
     return (
         f'<figure><svg class="scores" viewBox="0 0 310 124" role="img">{"".join(parts)}</svg>'
-        f"<figcaption><b>{text(agent)}</b>: mean {scores.mean():.2f}<br><small>Games by score,"
+        f"<figcaption><b>{html_text(agent)}</b>: mean {scores.mean():.2f}<br><small>Games by score,"
         f" on a square-root scale; the tallest bar is {counts.max():,}.</small>"
         "</figcaption></figure>"
     )
@@ -98,7 +119,7 @@ def _losses(report: Report) -> str:
         agent = labelled(row.agent, row.sees_all_cards)
         found = "".join(_loss(b) for b in islice(blunders(report, row.agent), _BLUNDERS_SHOWN))
         cards = f'<div class="cards">{found}</div>' if found else "<p>The solver found none.</p>"
-        parts.append(f"<h3>{text(agent)}</h3>{cards}")
+        parts.append(f"<h3>{html_text(agent)}</h3>{cards}")
     return "".join(parts)
 
 

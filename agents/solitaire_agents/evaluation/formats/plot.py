@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from solitaire_agents.display import printable
-from solitaire_agents.evaluation.comparison_report import Comparison
-from solitaire_agents.evaluation.intervals import seed_margin
+from solitaire_agents.evaluation.report import Comparison
+from solitaire_agents.evaluation.statistics import seed_margin
 from solitaire_agents.runs.run import Curve
 from solitaire_env.authoring import Array
 from solitaire_env.errors import check_choice, require

@@ -1,18 +1,17 @@
-"""95% confidence intervals, clustered by deal.
+"""Estimates of win rates, scores and their differences, with 95% confidence intervals.
 
-Games on one deal are not independent, so the deal is the unit of the sample. Each function takes
-`clusters`, which `deals.clusters_of` makes: a number for each game, shared by the games of a deal.
-None means that no two games share one.
-
-The functions named `..._seeds_and_deals` take an array with a row for each training seed and a
-column for each game. A single agent's array may be flat.
+Results have the shape `[seeds, games]`, and a single agent's may be flat. Games on one deal are
+not independent, so the deal is the unit of the sample: `clusters`, of shape `[games]`, has a number
+that the games of a deal share. It is None if no two games share a deal.
 """
 
-from math import hypot, pi, sqrt, tan
+from collections.abc import Sequence
+from math import hypot, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
+from solitaire_agents.judging.control_variates import take_out
 from solitaire_env.authoring import Array
 
 Interval = tuple[float, float]
@@ -58,16 +57,7 @@ def wilson(wins: float, games: float) -> Interval:
 def paired_difference(won: Array, other_won: Array, clusters: Array | None = None) -> Interval:
     """Agresti and Min's interval for the difference of two win rates on the same deals.
 
-    Args:
-        won: For each game, whether it was won, or which share of several seeds won it.
-        other_won: The same for the other agent.
-        clusters: A number for each game, shared by the games of one deal, if deals are repeated.
-
-    Examples:
-        >>> games = evaluate("greedy", "pyramid", 200).games
-        >>> low, high = paired_difference(games["greedy"]["won"], games["random"]["won"])
-        >>> 0 < low < high
-        True
+    Each of the two has, for each game, whether it was won or which share of the seeds won it.
     """
     mean, variance, deals = Sample.of(np.subtract(won, other_won, dtype=float), clusters)
     # The method adds half a deal of each outcome: both won, both lost, and each won alone.
@@ -78,7 +68,7 @@ def paired_difference(won: Array, other_won: Array, clusters: Array | None = Non
     return max(total / count - half, -1.0), min(total / count + half, 1.0)
 
 
-def over_seeds_and_deals(won: Array, clusters: Array | None = None) -> Interval:
+def rate_interval(won: Array, clusters: Array | None = None) -> Interval:
     """The interval for a win rate. For one seed and no repeated deal, it is Wilson's."""
     won = np.atleast_2d(won)
     if len(won) == 1 and clusters is None:
@@ -90,9 +80,7 @@ def over_seeds_and_deals(won: Array, clusters: Array | None = None) -> Interval:
     return max(low, 0.0), min(high, 1.0)
 
 
-def difference_over_seeds_and_deals(
-    won: Array, other_won: Array, clusters: Array | None = None
-) -> Interval:
+def difference_interval(won: Array, other_won: Array, clusters: Array | None = None) -> Interval:
     """The interval for a difference of win rates. The deals are paired, and the seeds are not."""
     won = np.atleast_2d(won)
     other_won = np.atleast_2d(other_won)
@@ -102,7 +90,7 @@ def difference_over_seeds_and_deals(
     return max(low, -1.0), min(high, 1.0)
 
 
-def mean_over_seeds_and_deals(values: Array, clusters: Array | None = None) -> Interval | None:
+def mean_interval(values: Array, clusters: Array | None = None) -> Interval | None:
     """Student's interval for the mean of any figure, such as the score; None for a single game."""
     values = np.atleast_2d(values)
     if values.shape[1] == 1:
@@ -134,14 +122,10 @@ def seed_margin(*groups: Array) -> float:
 
 
 def student_t(freedom: float) -> float:
-    """The 97.5th percentile of Student's t, so that scoring an agent does not need scipy.
+    """The 97.5th percentile of Student's t."""
+    from scipy.special import stdtrit  # here, as it is slow to import
 
-    With t = sqrt(freedom) * tan(angle), the angle's density is cos(angle) ** (freedom - 1).
-    """
-    edges = np.linspace(0, min(pi / 2, 10 / sqrt(freedom)), 2001)
-    middles = (edges[:-1] + edges[1:]) / 2
-    area = np.cumsum(np.cos(middles) ** (freedom - 1))
-    return sqrt(freedom) * tan(np.interp(0.95 * area[-1], area, edges[1:]))
+    return float(stdtrit(freedom, 0.975))
 
 
 def _effective_games(sample: Sample) -> float:
@@ -162,10 +146,40 @@ def _widened(interval: Interval, estimate: float, margin: float) -> Interval:
     return estimate - hypot(estimate - low, margin), estimate + hypot(high - estimate, margin)
 
 
-def with_interval(rate: float | None, interval: Interval | None, sign: str = "") -> str:
-    """A rate in percent, or with `sign="+"` a difference in points."""
-    if rate is None or interval is None:
-        return "-"
-    digits = 2 if max(map(abs, interval)) < 0.1 else 1
-    value, low, high = (f"{100 * number:{sign}.{digits}f}" for number in (rate, *interval))
-    return f"{value}{'' if sign else '%'} ({low} to {high})"
+class Luck(NamedTuple):
+    """The luck of the cards, as a judge measures it. Each array has the shape `[games]`."""
+
+    opening: Array
+    opening_margin: float  # of the mean over independent deals that `opening` is measured from
+    cards: dict[str, Array]  # of all the cards that a game showed, for each agent that may have it
+
+
+def without_luck(
+    games: dict[str, Array], luck: Luck, seeds: Sequence[str], less: Sequence[str] = ()
+) -> tuple[float, Interval]:
+    """The win rate of an agent's `seeds`, less that of another's, by control variates.
+
+    A difference has slopes of its own. Pairing has cancelled much of the luck already, and to
+    subtract each side's in full would bring noise back.
+    """
+    sides = [seeds, less] if less else [seeds]
+    won = [np.mean([games[name]["won"] for name in side], axis=0) for side in sides]
+    estimate, margin = _regressed(won[0] - won[1] if less else won[0], luck, sides)
+    by_seed = [
+        np.array([_regressed(1.0 * games[name]["won"], luck, [[name]])[0] for name in side])
+        for side in sides
+    ]
+    margin = hypot(margin, seed_margin(*by_seed))
+    return estimate, (max(estimate - margin, -1.0 if less else 0.0), min(estimate + margin, 1.0))
+
+
+def _regressed(results: Array, luck: Luck, sides: Sequence[Sequence[str]]) -> tuple[float, float]:
+    """The adjusted mean of a result for each deal, and half of its interval over deals."""
+    cards = [np.mean([luck.cards[name] for name in side], axis=0) for side in sides]
+    adjusted, slopes = take_out(np.column_stack([luck.opening, *cards]), results)
+    deals = len(results)
+    # What is left is mostly small, with rare surprises of a whole game. A sample may have missed
+    # those, so one is added, as Agresti and Min do.
+    variance = (deals * adjusted.var() + 1) / (deals - 1)
+    margin = student_t(deals - 1) * sqrt(variance / deals)
+    return float(adjusted.mean()), hypot(margin, slopes[0] * luck.opening_margin)

@@ -1,32 +1,126 @@
-"""A judge goes through the games of an evaluation, from their moves alone."""
+"""Playing an agent through a list of deals, and having a judge go through the games afterwards."""
 
+import time
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.recfunctions import require_fields
 
+from solitaire_agents.chat.agent import ChatAgent
+from solitaire_agents.chat.playing import play_chats, plays_at_its_own_pace
 from solitaire_agents.display import progress_bar
-from solitaire_agents.evaluation.adjusted import Luck
-from solitaire_agents.evaluation.deals import Deals, count_trained_on, is_range
-from solitaire_agents.evaluation.intervals import deal_margin
-from solitaire_agents.evaluation.rollouts import CHUNK
+from solitaire_agents.evaluation.agents import count_trained_on
+from solitaire_agents.evaluation.deals import Deals, is_range
+from solitaire_agents.evaluation.statistics import Luck, deal_margin
 from solitaire_agents.judging.judges import is_solver, load_judge
 from solitaire_agents.judging.losses import is_own_agent, losses_of
 from solitaire_agents.judging.luck import LuckMeter
 from solitaire_agents.players.agent import Agent
+from solitaire_agents.players.playthrough import play_steps
 from solitaire_agents.players.seeding import spread
 from solitaire_agents.workers import Progress, Workers
-from solitaire_env import FIRST_TRAINING_DEAL, Simulator
+from solitaire_env import FIRST_TRAINING_DEAL, NO_ACTION, Simulator
 from solitaire_env.authoring import Array, Game, Variant
 from solitaire_env.deck.deals import LAST_DEAL, decks_of
+from solitaire_env.engine.batch import Batch
+from solitaire_env.kernels.compiling import stopwatch
 from solitaire_env.records.starts import Items, laid_out, states_among
+
+# Deals are played in chunks, each with its own seed, so it does not matter who plays which.
+CHUNK = 500
 
 _LEAST_OUTCOMES = 30  # wins, and losses, without which a normal interval does not hold
 _OPENINGS_A_GAME = 25  # independent ones; their mean's error then hardly widens the interval
 _OPENINGS_A_CHUNK = 20_000
+
+
+class Played(NamedTuple):
+    games: Array  # a record for each item
+    seconds: float  # CPU time of all workers together, without compiling
+
+
+def figures_of(game: Game) -> list[str]:
+    """What is counted in each game. `choices` and `discards` are zeros where there are none."""
+    counts = [name for each in game.statistics.values() for name in (each.chances, each.taken)]
+    names = ["won", "score", "moves", "illegal_moves", "choices", "discards", *counts, "no_actions"]
+    return list(dict.fromkeys(names))
+
+
+def play_deals(
+    agent: Agent,
+    items: Items,
+    keywords: dict[str, Any],
+    seed: int = 0,
+    workers: Workers | None = None,
+    progress: Progress = lambda games: None,
+) -> Played:
+    """One game on each item. `progress` is told each time that more games have ended."""
+    keywords = {**keywords, "obs": agent.obs}
+    if isinstance(agent, ChatAgent) and plays_at_its_own_pace(agent):
+        return _play_chats(agent, items, keywords, progress)
+    task = partial(_play_chunk, agent, keywords, seed)
+    chunks = (workers or Workers()).map(task, items, CHUNK, progress)
+    games = np.concatenate([chunk.games for chunk in chunks])
+    return Played(games, sum(chunk.seconds for chunk in chunks))
+
+
+def _play_chunk(
+    agent: Agent, keywords: dict[str, Any], seed: int, index: int, items: Items, progress: Progress
+) -> Played:
+    agent.seed(spread(seed, index) + agent.own_seed)
+    batch = Batch(agent.game, len(items), keywords)
+    with stopwatch(time.process_time) as elapsed:
+        games = _play_batch(agent, batch, items, progress)
+    return Played(games, elapsed.seconds)
+
+
+def _play_batch(agent: Agent, batch: Batch, items: Items, progress: Progress) -> Array:
+    """A record of the game on each item. A forfeited one was lost before the rules ended it."""
+    game = agent.game
+    wider = {"won": np.bool_, "score": np.int32, "no_actions": np.uint16}
+    figures = [(name, wider.get(name, np.uint8)) for name in figures_of(game)]
+    fields = [*figures, ("forfeited", np.bool_), ("history", np.uint8, (game.longest,))]
+    games = np.zeros(len(items), fields)
+    for asked, masks, actions, outcome, ended in play_steps(agent, batch, batch.reset(None, items)):
+        acted = actions != NO_ACTION
+        games["illegal_moves"] += outcome.illegal
+        games["no_actions"] += asked & ~acted
+        games["forfeited"] |= ended & ~outcome.terminated
+        for counted in game.statistics.values():
+            had_choice = masks[:, counted.action] & (masks.sum(axis=1) > 1)
+            had_choice &= acted & ~outcome.illegal
+            games[counted.chances] += had_choice
+            games[counted.taken] += had_choice & (actions == counted.action)
+        progress(int(ended.sum()))
+    games["won"] = outcome.won
+    games["score"] = outcome.view.scores
+    games["forfeited"] |= batch.episodes["forfeited"]
+    games["moves"], games["history"] = batch.moves()
+    return games
+
+
+def _play_chats(
+    agent: ChatAgent, items: Items, keywords: dict[str, Any], progress: Progress
+) -> Played:
+    """Its records also count `cut_off` replies, and the tokens if every reply told them."""
+    play_batch = partial(_play_batch, progress=lambda games: None)
+    transcripts, records = zip(
+        *play_chats(agent, items, keywords, play_batch, progress), strict=True
+    )
+    played = np.concatenate(records)
+    counts: dict[str, list[Any]] = {
+        "cut_off": [sum(turn.cut_off for turn in each.turns) for each in transcripts]
+    }
+    for kind in ("prompt_tokens", "completion_tokens"):
+        if None not in (tokens := [each.tokens(kind) for each in transcripts]):
+            counts[kind] = tokens
+    games = require_fields(played, [*played.dtype.descr, *((name, np.int64) for name in counts)])
+    for name, values in counts.items():
+        games[name] = values
+    return Played(games, sum(turn.seconds for each in transcripts for turn in each.turns))
 
 
 class Judgement(NamedTuple):
@@ -64,7 +158,14 @@ class Judging:
         losses = {name: self._losses(name, agents[name], games[name]) for name in agents}
         cards = {name: self._luck(name, games[name]) for name in agents if not objections[name]}
         luck = Luck(*self._luck_of_openings(), cards) if cards else None
-        return Judgement(self.judge.name, losses, luck, [*self._notes(objections)])
+        left_out = defaultdict[str, list[str]](list)
+        for name, objection in objections.items():
+            if objection:
+                left_out[objection].append(name)
+        notes = [f"The judge is {self.judge.name}."]
+        for objection, names in left_out.items():
+            notes.append(f"The luck is not taken out for {', '.join(names)}: {objection}.")
+        return Judgement(self.judge.name, losses, luck, notes)
 
     def _objection(self, agent: Agent, games: Array) -> str:
         """Why an agent's rate may not be adjusted, or nothing if it may."""
@@ -82,15 +183,6 @@ class Judging:
         if min(wins, len(games) - wins) < _LEAST_OUTCOMES:
             return f"that takes at least {_LEAST_OUTCOMES} wins and {_LEAST_OUTCOMES} losses"
         return ""
-
-    def _notes(self, objections: dict[str, str]) -> Iterator[str]:
-        yield f"The judge is {self.judge.name}."
-        left_out = defaultdict[str, list[str]](list)
-        for name, objection in objections.items():
-            if objection:
-                left_out[objection].append(name)
-        for objection, names in left_out.items():
-            yield f"The luck is not taken out for {', '.join(names)}: {objection}."
 
     def _losses(self, name: str, agent: Agent, games: Array) -> Array:
         if is_own_agent(self.judge, agent):

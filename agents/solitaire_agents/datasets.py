@@ -12,20 +12,25 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from loky.backend import resource_tracker
 
-from solitaire_agents.adapters import Model
+from solitaire_agents.adapters.models import Model
 from solitaire_agents.display import progress_bar
 from solitaire_agents.players.agent import Agent
-from solitaire_agents.players.asking import ask_until_it_acts, start_games
+from solitaire_agents.players.playthrough import play_steps
 from solitaire_agents.players.seeding import check_seed, spread
-from solitaire_env import NO_ACTION, MissingExtraError, SolitaireEnv, __version__
+from solitaire_agents.workers import Progress
+from solitaire_env import NO_ACTION, MissingExtraError, __version__
 from solitaire_env.contract.registry import IDS
+from solitaire_env.engine.batch import Batch, info_of
+from solitaire_env.engine.keywords import SHARED, Settings
 from solitaire_env.errors import check_integer, require
 
 MAX_EPISODES = 1_000_000
 
 _ROOT = "MINARI_DATASETS_PATH"
 _CHUNK = 500  # episodes in memory at a time
+_BYTES_AN_EPISODE = 200_000  # more than all that one takes beside its observations
 
 
 def record(
@@ -69,7 +74,6 @@ def record(
         raise ValueError(f"{dataset_id!r} is not a dataset's id, which reads like 'group/name-v0'")
     keywords = {**agent.variant, **keywords}
     env = gymnasium.make(IDS[agent.game.name], **keywords)
-    agents_env = SolitaireEnv(agent.game.name, **{**keywords, "obs": agent.obs})
     agent = agent.under(**agent.game.split_keywords(keywords)[0])
     if isinstance(agent, Model) and agent.remembers:
         skipping = keywords.get("skip_forced", False)
@@ -84,6 +88,7 @@ def record(
     target = root / dataset_id
     _check_free(target, overwrite)
 
+    played = {key: value for key, value in keywords.items() if key != "render_mode"}
     seeds = range(first_seed := spread(check_seed(seed)), first_seed + episodes)
     with _draft_root(root) as draft, progress_bar("recording", episodes) as bar:
         with warnings.catch_warnings():
@@ -97,16 +102,18 @@ def record(
                 requirements=[f"solitaire-env>={__version__}"],
             )
         for first in range(0, episodes, _CHUNK):
-            played = [_episode(agent, env, agents_env, s) for s in seeds[first : first + _CHUNK]]
-            dataset.update_dataset_from_buffer(
-                [minari.data_collector.EpisodeBuffer(**fields) for fields in played if fields]
-            )
-            bar.advance(len(played))
+            chunk = _episodes(agent, played, seeds[first : first + _CHUNK], bar.advance)
+            _check_room(draft, chunk)
+            buffers = [minari.data_collector.EpisodeBuffer(**fields) for fields in chunk]
+            dataset.update_dataset_from_buffer(buffers)
         target.parent.mkdir(parents=True, exist_ok=True)
         _check_free(target, overwrite)
         if overwrite and target.exists():
             target.rename(draft / "replaced")
         (draft / dataset_id).rename(target)
+    namespace = dataset_id.rpartition("/")[0]
+    if namespace and namespace not in minari.namespace.list_local_namespaces():
+        minari.namespace.create_namespace(namespace)
     return target
 
 
@@ -115,39 +122,47 @@ def _check_free(target: Path, overwrite: bool) -> None:
         raise FileExistsError(f"{target} already exists: choose another id, or ask to overwrite it")
 
 
-def _episode(
-    agent: Agent, env: gymnasium.Env[Any, Any], agents_env: SolitaireEnv, seed: int
-) -> dict[str, Any] | None:
-    """One game, or None if it had no move. `agents_env` shows it in the agent's encoding."""
-    obs, info = env.reset(seed=seed)
-    seen, _ = agents_env.reset(seed=seed)
-    start_games(agent, 1)
-    observations = [obs]
-    infos = [info]
-    actions, rewards = [], []
-    terminated = truncated = False
-    while not (terminated or truncated):
-        action = ask_until_it_acts(agent, seen, info["action_mask"])
-        if action == NO_ACTION:
-            terminated = True
-            break
-        obs, reward, terminated, truncated, info = env.step(action)
-        seen = agents_env.step(action)[0]
-        observations.append(obs)
-        infos.append(info)
-        actions.append(action)
-        rewards.append(reward)
-    if not actions:
-        return None
-    is_last = np.arange(len(actions)) == len(actions) - 1
+def _check_room(folder: Path, episodes: list[dict[str, Any]]) -> None:
+    """HDF5 crashes the process if the disk fills while it writes."""
+    needed = sum(2 * each["observations"].nbytes + _BYTES_AN_EPISODE for each in episodes)
+    if shutil.disk_usage(folder).free < needed:
+        raise OSError(f"the disk of {folder.parent} has no room for the dataset")
+
+
+def _episodes(
+    agent: Agent, keywords: dict[str, Any], seeds: range, progress: Progress
+) -> list[dict[str, Any]]:
+    """The game of each seed, as the fields of an `EpisodeBuffer`, unless it had no move."""
+    stored = Settings.checked(agent.game, keywords, (*SHARED, "starts")).obs
+    batch = Batch(agent.game, len(seeds), {**keywords, "obs": agent.obs})
+    view = batch.reset(list(seeds))
+    seen = [
+        [(obs, info_of(mask, score, False, False))]
+        for obs, mask, score in zip(batch.observe(stored), view.masks, view.scores, strict=True)
+    ]
+    moves: list[list[tuple[int, float, bool, bool]]] = [[] for _ in seeds]
+    for _, _, actions, outcome, ended in play_steps(agent, batch, view):
+        (_, masks, scores), rewards, terminated, truncated, won, illegal = outcome
+        acted = np.flatnonzero(actions != NO_ACTION)
+        for i, obs in zip(acted, batch.observe(stored)[acted], strict=True):
+            seen[i].append((obs, info_of(masks[i], scores[i], won[i], illegal[i])))
+            moves[i].append((actions[i], rewards[i], terminated[i], truncated[i]))
+        progress(int(ended.sum()))
+    return [_fields(*each) for each in zip(seeds, seen, moves, strict=True) if each[-1]]
+
+
+def _fields(seed: int, seen: list[Any], moves: list[Any]) -> dict[str, Any]:
+    observations, infos = zip(*seen, strict=True)
+    actions, rewards, terminations, truncations = map(np.array, zip(*moves, strict=True))
+    terminations[-1] |= not truncations[-1]  # a game that NO_ACTION lost ends at its last move
     return {
         "seed": seed,
         "observations": np.array(observations),
-        "infos": {key: np.array([each[key] for each in infos]) for key in info},
-        "actions": np.array(actions),
-        "rewards": np.array(rewards),
-        "terminations": is_last & terminated,
-        "truncations": is_last & truncated,
+        "infos": {key: np.array([info[key] for info in infos]) for key in infos[0]},
+        "actions": actions,
+        "rewards": rewards,
+        "terminations": terminations,
+        "truncations": truncations,
     }
 
 
@@ -156,6 +171,7 @@ def _draft_root(root: Path) -> Iterator[Path]:
     """Point Minari at a hidden folder, so that an interrupted dataset is never seen."""
     before = os.environ.get(_ROOT)
     draft = tempfile.mkdtemp(prefix=".draft-", dir=root)
+    resource_tracker.register(draft, "folder")  # which removes it if this process is killed
     os.environ[_ROOT] = draft
     try:
         yield Path(draft)
@@ -164,3 +180,4 @@ def _draft_root(root: Path) -> Iterator[Path]:
         if before is not None:
             os.environ[_ROOT] = before
         shutil.rmtree(draft, ignore_errors=True)
+        resource_tracker.unregister(draft, "folder")

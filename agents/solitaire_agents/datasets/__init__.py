@@ -1,1 +1,0 @@
-"""An agent's games as datasets for offline RL."""
