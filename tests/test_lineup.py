@@ -4,7 +4,6 @@ import sys
 
 import numpy as np
 import pytest
-from solitaire_agents.evaluation.lineup import line_up
 
 import solitaire_agents
 from helpers import random_game

@@ -4,6 +4,7 @@ import pytest
 from gymnasium.wrappers import RecordVideo
 from gymnasium.wrappers.vector import RecordVideo as VectorRecordVideo
 from moviepy.video.io.VideoFileClip import VideoFileClip
+from stable_baselines3 import PPO
 from tianshou.algorithm.modelfree.dqn import DiscreteQLearningPolicy
 from tianshou.data import Collector
 from tianshou.env import DummyVectorEnv
@@ -11,6 +12,7 @@ from tianshou.utils.net.common import Net
 
 import helpers
 from helpers import ROOT, assert_beats_random, python
+from solitaire_agents import evaluate
 from solitaire_env import MaskInObservation
 
 
@@ -43,3 +45,11 @@ def test_record_video(tmp_path, vector):
     with VideoFileClip(str(path)) as video:
         first, *_, last = video.iter_frames()
     assert (first != last).any()
+
+
+def test_rl_zoo_trains_with_the_example_settings(tmp_path):
+    line = "--algo ppo --env solitaire/PlayOrDiscard-v0 --gym-packages solitaire_env -n 60000"
+    settings = "--conf-file", ROOT / "examples/rl_zoo_ppo.yml", "--seed", 0, "--eval-freq", -1
+    python("-m", "rl_zoo3.train", *line.split(), *settings, cwd=tmp_path)
+    [path] = tmp_path.glob("logs/ppo/*/*.zip")
+    assert evaluate(PPO.load(path), "play-or-discard", 1000).results[0].over_random_ci[0] > 0.02

@@ -85,11 +85,3 @@ def test_cloning_the_value_agent(cli, monkeypatch, tmp_path):
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
     cli("record pyramid --agent value --episodes 400 --skip-forced")
     assert_beats_random(python(ROOT / "examples/clone_value.py").stdout)
-
-
-def test_rl_zoo_trains_with_the_example_settings(tmp_path):
-    line = "--algo ppo --env solitaire/PlayOrDiscard-v0 --gym-packages solitaire_env -n 60000"
-    settings = "--conf-file", ROOT / "examples/rl_zoo_ppo.yml", "--seed", 0, "--eval-freq", -1
-    python("-m", "rl_zoo3.train", *line.split(), *settings, cwd=tmp_path)
-    [path] = tmp_path.glob("logs/ppo/*/*.zip")
-    assert evaluate(PPO.load(path), "play-or-discard", 1000).results[0].over_random_ci[0] > 0.02
