@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 from timing import machine, table
 
 from solitaire_agents import evaluate, make_plan
-from solitaire_agents.shipped.catalogue import agent_from
+from solitaire_agents.catalogue import agent_from
 from solitaire_agents.training.loop import make_learner
 
 GOAL = 0.55

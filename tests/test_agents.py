@@ -7,10 +7,10 @@ import pytest
 
 from helpers import ALL_GAMES, GAMES, HAND_WRITTEN, assert_same, make_vec
 from solitaire_agents import evaluate, make_agent
+from solitaire_agents.catalogue import SHIPPED, agent_names
 from solitaire_agents.games import entry_of
-from solitaire_agents.networks import archive
+from solitaire_agents.networks import weights as archive
 from solitaire_agents.networks.weights import Weights
-from solitaire_agents.shipped.catalogue import SHIPPED, agent_names
 from solitaire_env import Simulator
 
 
@@ -130,7 +130,7 @@ def test_unsound_files_give_clear_errors(tmp_path, monkeypatch):
     refused("truncated, damaged")
     weights.save(path)
     refused("trained on scorpion, so it cannot play pyramid", "pyramid")
-    replace(weights, arrays={**weights.arrays, "read.bias": np.zeros(3)}).save(path)
+    replace(weights, arrays={**weights.arrays, "embed.bias": np.zeros(3)}).save(path)
     refused("do not fit")
     with monkeypatch.context() as patch:
         patch.setattr(archive, "FORMAT", 2)

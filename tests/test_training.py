@@ -12,10 +12,10 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from helpers import assert_same, make_vec
 from solitaire_agents import evaluate
+from solitaire_agents.catalogue import agent_from
 from solitaire_agents.games import entry_of
-from solitaire_agents.networks.slots import SlotReader
+from solitaire_agents.networks.rows import SlotReader
 from solitaire_agents.networks.weights import Weights
-from solitaire_agents.shipped.catalogue import agent_from
 from solitaire_agents.training import make_plan, train
 from solitaire_agents.training.loop import Validation, make_learner
 from solitaire_agents.training.tensors import Muon

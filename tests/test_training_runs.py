@@ -23,8 +23,7 @@ from tensorboard.backend.event_processing.plugin_event_accumulator import EventA
 
 from helpers import assert_same, python
 from solitaire_agents.evaluation.agents import runs_in
-from solitaire_agents.networks.archive import read_archive, write_archive
-from solitaire_agents.networks.weights import Weights
+from solitaire_agents.networks.weights import Weights, read_archive, write_archive
 from solitaire_agents.runs.run import owning
 from solitaire_agents.training import (
     Run,

@@ -12,7 +12,7 @@ from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 from torch import linspace, nn
 
 from solitaire_agents import evaluate, make_agent
-from solitaire_agents.networks.activations import ACTIVATIONS
+from solitaire_agents.networks.weights import ACTIVATIONS
 from solitaire_agents.sb3 import ActionScoringPolicy, make_vec_env
 from solitaire_agents.training import save_agent
 

@@ -16,7 +16,7 @@ from solitaire_agents import (
     shipped_weights,
 )
 from solitaire_agents.networks import value_network as network
-from solitaire_agents.players.turns import new_tree
+from solitaire_agents.players.search import new_tree
 from solitaire_agents.training import make_plan
 from solitaire_agents.training.td_lambda import TdLearner
 from solitaire_env import Simulator, load_game, load_suite

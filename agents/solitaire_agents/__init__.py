@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from solitaire_agents.adapters import Model, load_agent
+from solitaire_agents.catalogue import agent_names, make_agent, shipped_weights
 from solitaire_agents.chat.agent import ChatAgent
 from solitaire_agents.chat.client import ChatClient
 from solitaire_agents.datasets import record
@@ -14,13 +15,12 @@ from solitaire_agents.evaluation import Comparison, Report, compare, evaluate
 from solitaire_agents.evaluation.formats.page import to_html
 from solitaire_agents.evaluation.formats.plot import to_picture
 from solitaire_agents.evaluation.report import to_csv
-from solitaire_agents.judging.labels import label
+from solitaire_agents.judging import label
 from solitaire_agents.players.agent import Agent
 from solitaire_agents.players.lookahead import Lookahead
-from solitaire_agents.players.sampling import Sampler
+from solitaire_agents.players.sampler import Sampler
 from solitaire_agents.players.value import Value
 from solitaire_agents.reviewing import review
-from solitaire_agents.shipped.catalogue import agent_names, make_agent, shipped_weights
 from solitaire_agents.web.replay import Replay
 from solitaire_agents.workers import connect_to_ray
 from solitaire_env import NO_ACTION

@@ -16,9 +16,8 @@ from loky.backend import resource_tracker
 
 from solitaire_agents.adapters.models import Model
 from solitaire_agents.display import progress_bar
-from solitaire_agents.players.agent import Agent
+from solitaire_agents.players.agent import Agent, check_seed, spread
 from solitaire_agents.players.playthrough import play_steps
-from solitaire_agents.players.seeding import check_seed, spread
 from solitaire_agents.workers import Progress
 from solitaire_env import NO_ACTION, MissingExtraError, __version__
 from solitaire_env.contract.registry import IDS

@@ -6,15 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from solitaire_agents.catalogue import agent_names
 from solitaire_agents.display import printable
 from solitaire_agents.evaluation.formats.tables import Columns, Tables, labelled, titled
 from solitaire_agents.evaluation.hindsight import Hindsight, hindsight_of
-from solitaire_agents.judging.judges import SOLVER, is_solver, load_judge, seed_from
-from solitaire_agents.judging.labels import label
-from solitaire_agents.judging.luck import LuckMeter
+from solitaire_agents.judging import SOLVER, is_solver, label, load_judge, seed_from
+from solitaire_agents.luck import LuckMeter
 from solitaire_agents.players.agent import Agent
 from solitaire_agents.players.playthrough import opinion_of
-from solitaire_agents.shipped.catalogue import agent_names
 from solitaire_env import State, __version__, card_text, load_game
 from solitaire_env.authoring import Array
 from solitaire_env.records.state import check_state

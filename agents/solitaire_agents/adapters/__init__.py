@@ -14,9 +14,8 @@ from typing import Any
 import numpy as np
 
 from solitaire_agents.adapters.models import Model
-from solitaire_agents.players.agent import Agent, games_for, names_games
-from solitaire_agents.players.seeding import check_seed
-from solitaire_agents.shipped.catalogue import OWN_PLANNER, make_agent
+from solitaire_agents.catalogue import OWN_PLANNER, make_agent
+from solitaire_agents.players.agent import Agent, check_seed, games_for, names_games
 from solitaire_env import load_game
 from solitaire_env.authoring import Array, Game
 from solitaire_env.errors import check_choice

@@ -15,7 +15,7 @@ from solitaire_agents.chat.agent import ChatAgent
 from solitaire_agents.chat.threads import side_by_side
 from solitaire_agents.chat.transcripts import Transcript, TranscriptFile, deal_of
 from solitaire_agents.players.agent import Agent
-from solitaire_agents.players.asking import AgentError
+from solitaire_agents.players.playthrough import AgentError
 from solitaire_agents.workers import Progress
 from solitaire_env import IllegalMoveError, State
 from solitaire_env.authoring import Array

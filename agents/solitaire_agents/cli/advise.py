@@ -10,7 +10,7 @@ from typer import Argument, Option
 from solitaire_agents.adapters import load_agent
 from solitaire_agents.cli import options as o
 from solitaire_agents.players.agent import Agent, check_adviser
-from solitaire_agents.players.asking import ask_until_it_acts, start_games
+from solitaire_agents.players.playthrough import ask_until_it_acts, start_games
 from solitaire_env import Simulator, State
 from solitaire_env.files import read_text
 from solitaire_env.text.tables import MAX_TABLE_CHARACTERS

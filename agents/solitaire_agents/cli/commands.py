@@ -21,14 +21,13 @@ from solitaire_agents.cli import (
     watch,
 )
 from solitaire_agents.display import prepare_streams, printable_lines
-from solitaire_agents.players.asking import AgentError
 from solitaire_agents.workers import WorkerError, use_one_thread
 from solitaire_env import MissingExtraError, __version__, load_game
 from solitaire_env.contract.loading import module_from
 from solitaire_env.contract.registry import module_of, registrations
 from solitaire_env.testing import ContractError, check_plain_rules
 
-_MISTAKES = (ValueError, OSError, MissingExtraError, WorkerError, AgentError)
+_MISTAKES = (ValueError, OSError, MissingExtraError, WorkerError)
 _GAMES_CHECKED = 3  # of each game that --load adds
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

@@ -6,12 +6,12 @@ from typing import Annotated
 from typer import Option
 
 from solitaire_agents import evaluation
+from solitaire_agents.catalogue import agent_names
 from solitaire_agents.cli import chat as llm
 from solitaire_agents.cli import options as o
 from solitaire_agents.cli.output import check_files, write_then_print
 from solitaire_agents.evaluation.formats.page import to_html
 from solitaire_agents.evaluation.report import to_csv
-from solitaire_agents.shipped.catalogue import agent_names
 
 Judge = Annotated[
     str | None,

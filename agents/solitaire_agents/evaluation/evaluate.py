@@ -31,8 +31,7 @@ from solitaire_agents.evaluation.deals import (
 from solitaire_agents.evaluation.play import Judging, judge_for, play_deals
 from solitaire_agents.evaluation.report import Comparison, Report
 from solitaire_agents.evaluation.table import Ceiling, Row, Table, over_seeds
-from solitaire_agents.players.baselines import Random
-from solitaire_agents.players.seeding import check_seed
+from solitaire_agents.players.agent import Random, check_seed
 from solitaire_agents.workers import Workers
 from solitaire_env import __version__, load_game
 from solitaire_env.authoring import Array, Game, Variant

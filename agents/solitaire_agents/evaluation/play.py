@@ -15,12 +15,10 @@ from solitaire_agents.display import progress_bar
 from solitaire_agents.evaluation.agents import count_trained_on
 from solitaire_agents.evaluation.deals import Deals, is_range
 from solitaire_agents.evaluation.statistics import Luck, deal_margin
-from solitaire_agents.judging.judges import is_solver, load_judge
-from solitaire_agents.judging.losses import is_own_agent, losses_of
-from solitaire_agents.judging.luck import LuckMeter
-from solitaire_agents.players.agent import Agent
+from solitaire_agents.judging import is_own_agent, is_solver, load_judge, losses_of
+from solitaire_agents.luck import LuckMeter
+from solitaire_agents.players.agent import Agent, spread
 from solitaire_agents.players.playthrough import play_steps
-from solitaire_agents.players.seeding import spread
 from solitaire_agents.workers import Progress, Workers
 from solitaire_env import FIRST_TRAINING_DEAL, NO_ACTION, Simulator
 from solitaire_env.authoring import Array, Game, Variant

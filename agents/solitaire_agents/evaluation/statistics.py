@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solitaire_agents.judging.control_variates import take_out
+from solitaire_agents.luck import take_out
 from solitaire_env.authoring import Array
 
 Interval = tuple[float, float]

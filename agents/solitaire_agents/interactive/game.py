@@ -5,7 +5,7 @@ from threading import Lock
 from typing import NamedTuple
 
 from solitaire_agents.evaluation.formats.tables import labelled, titled
-from solitaire_agents.judging.judges import seed_from
+from solitaire_agents.judging import seed_from
 from solitaire_agents.players.agent import Agent, check_adviser
 from solitaire_agents.players.playthrough import move_of, opinion_of, playthrough
 from solitaire_env import State, load_game

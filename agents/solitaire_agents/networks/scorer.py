@@ -1,14 +1,20 @@
-"""The torch network that scores every action with the same weights."""
+"""The torch network that scores every action with the same weights, and networks as `Weights`."""
 
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
 import torch
 from torch import Tensor, nn, relu
 
-from solitaire_agents.networks.rows import Blocks, Reader, Rows
-from solitaire_env.authoring import Encoding
+from solitaire_agents.networks.rows import Blocks, Reader, Rows, SlotReader
+from solitaire_agents.networks.weights import ACTIVATIONS, Weights, layer_key
+from solitaire_env.authoring import Array, Encoding
 
 
 class ActionScorer(nn.Module):
-    """Reads each live action's block, pools them into a view of the whole, then scores each.
+    """A deep set: it embeds each live action, pools them into a context, and scores each in it.
 
     Only live actions pass through the layers, and they are few of a game's actions.
     `players.policy.Scorer` is the same network in numpy.
@@ -24,16 +30,16 @@ class ActionScorer(nn.Module):
         actions, block, position = self.reader.shape
         self.latent_dim_pi = actions
         self.latent_dim_vf = width
-        self.read = nn.Linear(block + position, width)
-        self.digest = nn.Linear(width, width)
-        self.survey = nn.Linear(width + position, 2 * width)
-        self.judge = nn.Linear(width, width)
-        self.advise = nn.Linear(2 * width, width)
+        self.embed = nn.Linear(block + position, width)
+        self.hidden = nn.Linear(width, width)
+        self.context = nn.Linear(width + position, 2 * width)
+        self.actor = nn.Linear(width, width)
+        self.actor_context = nn.Linear(2 * width, width)
         self.score = nn.Linear(width, 1)
-        self.appraise = nn.Linear(2 * width, width)
+        self.critic = nn.Linear(2 * width, width)
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        """A score for every action, and the features for a value head."""
+        """Logits `[B, num_actions]`, and features `[B, width]` for a value head."""
         if isinstance(self.reader, Blocks):
             return self.forward_rows(self.reader.rows(observations))
         rows = self.reader.rows(observations.cpu().numpy())
@@ -43,18 +49,58 @@ class ActionScorer(nn.Module):
         """`forward`, for observations that have been read already."""
         game, action, blocks, position = rows
         games = position.shape[0]  # not len(), which a trace would keep as a constant
-        each = relu(self.read(torch.cat([blocks, position.index_select(0, game)], dim=1)))
-        each = relu(self.digest(each))
+        each = relu(self.embed(torch.cat([blocks, position.index_select(0, game)], dim=1)))
+        each = relu(self.hidden(each))
         pooled = each.new_zeros(games, each.shape[1]).index_add(0, game, each)
-        whole = relu(self.survey(torch.cat([pooled / 4, position], dim=1)))
-        judged = relu(self.judge(each) + self.advise(whole).index_select(0, game))
+        context = relu(self.context(torch.cat([pooled / 4, position], dim=1)))
+        joined = relu(self.actor(each) + self.actor_context(context).index_select(0, game))
         scores = each.new_zeros(games, self.latent_dim_pi)
-        return scores.index_put((game, action), self.score(judged)[:, 0]), relu(
-            self.appraise(whole)
-        )
+        scores = scores.index_put((game, action), self.score(joined)[:, 0])
+        return scores, relu(self.critic(context))
+
+    def _load_from_state_dict(self, state: dict[str, Tensor], *args: Any, **kwargs: Any) -> None:
+        """A Stable-Baselines3 zip holds the layers under the names that they had then."""
+        for key in list(state):
+            state[layer_key(key)] = state.pop(key)
+        super()._load_from_state_dict(state, *args, **kwargs)
 
     def forward_actor(self, observations: Tensor) -> Tensor:
         return self.forward(observations)[0]
 
     def forward_critic(self, observations: Tensor) -> Tensor:
         return self.forward(observations)[1]
+
+
+def arrays_of(tensors: dict[str, Tensor], prefix: str = "") -> dict[str, Array]:
+    """Copies of tensors, as numpy arrays."""
+    return {prefix + name: np.array(tensor.cpu().numpy()) for name, tensor in tensors.items()}
+
+
+def scorer_weights(scorer: ActionScorer, game: str, keywords: dict[str, Any]) -> Weights:
+    """The weights of a scorer, without those that only its value head uses."""
+    arrays = {k: v for k, v in arrays_of(scorer.state_dict()).items() if "critic" not in k}
+    reader = scorer.reader
+    options = {"slots": asdict(reader.slots)} if isinstance(reader, SlotReader) else {}
+    return Weights.trained_now("scorer", game, keywords, arrays, options)
+
+
+def flat_weights(layers: Iterable[nn.Module], game: str, keywords: dict[str, Any]) -> Weights:
+    """The weights of linear layers with one kind of activation between them, or a ValueError."""
+    layers = list(layers)
+    linear = layers[::2]
+    between = layers[1::2]
+    kinds = {repr(layer).replace("inplace=True", "") for layer in between}
+    plain = all(type(layer) is nn.Linear and layer.bias is not None for layer in linear)
+    if not plain or len(kinds) > 1 or len(linear) == len(between):
+        raise ValueError("its layers are not linear ones with one activation between them")
+    options = {}
+    if between:
+        options["activation"] = name = type(between[0]).__name__
+        stored = name in ACTIVATIONS and type(between[0]) is getattr(nn, name)
+        if not stored or kinds != {repr(getattr(nn, name)())}:
+            raise ValueError(
+                f"its activation is {kinds.pop()}, and those that can be stored are"
+                f" {', '.join(ACTIVATIONS)}, with torch's default arguments"
+            )
+    arrays = arrays_of(nn.Sequential(*linear).state_dict())
+    return Weights.trained_now("mlp", game, keywords, arrays, options)

@@ -1,22 +1,74 @@
-"""A trained agent as it is stored."""
+"""A trained agent as it is stored: arrays and a JSON header in one versioned .npz file."""
 
 import hashlib
+import io
+import json
+import math
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
 
-from solitaire_agents.networks.archive import read_archive, write_archive
-from solitaire_agents.networks.released import full_options
 from solitaire_env import FIRST_TRAINING_DEAL, Simulator, game_names, load_game
 from solitaire_env.authoring import Array, Game, Variant
 from solitaire_env.engine.keywords import Settings
+from solitaire_env.files import write_atomically
 
 WEIGHTS_FILE = "agent.npz"  # its name in a run's folder
 
+FORMAT = 2
+MAX_BYTES = 200_000_000  # unpacked
+
 _FINGERPRINT_GAMES = 2048
+_DAMAGE = (zipfile.BadZipFile, zlib.error, TokenError, EOFError, KeyError, ValueError, TypeError)
+
+# What format 1 calls the layers of an action scorer.
+_FORMAT_1_LAYERS = {
+    "read": "embed",
+    "digest": "hidden",
+    "survey": "context",
+    "judge": "actor",
+    "advise": "actor_context",
+    "appraise": "critic",
+}
+# Release 0.1 had a value network for one game only, and so stored none of these options.
+FIRST_VALUE_OPTIONS = {
+    "facts": "facts-v1",
+    "search": 256,
+    "guided": False,
+    "endgame": 0,
+    "top_score": 24,
+}
+
+
+def relu(values: Array) -> Array:
+    return np.maximum(values, 0)
+
+
+def _sigmoid(values: Array) -> Array:
+    return 0.5 + 0.5 * np.tanh(values / 2)  # this form cannot overflow
+
+
+#: By the names of torch's modules, with their default arguments.
+ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
+    "ReLU": relu,
+    "Tanh": np.tanh,
+    "Sigmoid": _sigmoid,
+    "SiLU": lambda values: values * _sigmoid(values),
+    "LeakyReLU": lambda values: np.maximum(values, 0.01 * values),
+    "ELU": lambda values: relu(values) + np.expm1(np.minimum(values, 0)),
+    "Softplus": lambda values: np.logaddexp(values, 0),
+    "Mish": lambda values: values * np.tanh(np.logaddexp(values, 0)),
+    "GELU": lambda values: values * 0.5 * (1 + np.vectorize(math.erf, "f")(values / math.sqrt(2))),
+    "Identity": lambda values: values,
+}
 
 
 @dataclass(frozen=True)
@@ -47,7 +99,9 @@ class Weights:
     fingerprint: str | None = None
 
     def __post_init__(self) -> None:
-        vars(self)["options"] = full_options(self.network, self.keywords, self.options)
+        vars(self)["arrays"] = {layer_key(key): array for key, array in self.arrays.items()}
+        if self.network == "value":
+            vars(self)["options"] = _value_options(self.keywords, self.options)
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         vars(self).update(vars(Weights(**fields)))
@@ -85,6 +139,19 @@ class Weights:
         return weights
 
 
+def _value_options(keywords: Mapping[str, Any], stored: dict[str, Any]) -> dict[str, Any]:
+    """A value network's options, with those that earlier releases did not store."""
+    if "facts" in stored:
+        return {"guided": False, "endgame": 0, "merges": True, **stored}
+    for_wins = {} if keywords.get("reward") == "score" else {"top_score": 0}
+    return {**FIRST_VALUE_OPTIONS, "merges": False, **for_wins, **stored}
+
+
+def layer_key(stored: str) -> str:
+    """Today's key for a stored one, such as "policy/scorer.read.bias"."""
+    return re.sub(r"\w+(?=\.(weight|bias)$)", lambda m: _FORMAT_1_LAYERS.get(m[0], m[0]), stored)
+
+
 @cache
 def fingerprint_of(game: Game, variant: Variant) -> str:
     """A hash of the legal moves, scores and wins of some fixed games. It never changes.
@@ -113,3 +180,27 @@ def check_installed(game: object, path: Path) -> None:
             f"{path} is for the game {game!r}, which is not installed: install its package, or run"
             " the file that registers it first (solitaire-rl --load FILE.py ...)"
         )
+
+
+def write_archive(path: Path, header: dict[str, Any], arrays: dict[str, Array]) -> None:
+    buffer = io.BytesIO()
+    text = np.frombuffer(json.dumps({"format": FORMAT, **header}).encode(), np.uint8)
+    np.savez_compressed(buffer, header=text, **arrays)  # type: ignore[arg-type]
+    write_atomically(path, buffer.getvalue(), overwrite=True)
+
+
+def read_archive(path: Path) -> tuple[dict[str, Any], dict[str, Array]]:
+    try:
+        with zipfile.ZipFile(path) as zipped:
+            if sum(member.file_size for member in zipped.infolist()) > MAX_BYTES:
+                raise ValueError(f"it unpacks to more than {MAX_BYTES // 10**6} MB")
+        with np.load(path, allow_pickle=False) as file:
+            header = json.loads(file["header"].tobytes())
+            arrays = {layer_key(key): array for key, array in file.items()}
+        del arrays["header"]
+        version = int(header.pop("format"))
+    except (*_DAMAGE, AttributeError, RuntimeError, MemoryError) as error:
+        raise ValueError(f"{path} is truncated, damaged or not ours: {error}") from None
+    if version > FORMAT:
+        raise ValueError(f"{path} has the newer format {version}: upgrade solitaire-env to read it")
+    return header, arrays

@@ -1,4 +1,4 @@
-"""What an agent is."""
+"""What an agent is, how it is seeded, and the baselines that others are measured against."""
 
 import inspect
 from abc import ABC, abstractmethod
@@ -12,6 +12,7 @@ import numpy as np
 from solitaire_agents.networks.weights import fingerprint_of
 from solitaire_env import load_game
 from solitaire_env.authoring import Array, Variant
+from solitaire_env.errors import check_integer
 
 
 class Agent(ABC):
@@ -92,9 +93,12 @@ class Agent(ABC):
         """Get ready for `count` new games. It is called only if `choose` names `games`."""
 
     def act(self, observations: Any, masks: Any, games: Any = None) -> Array:
-        """One action for each row of observations and of masks, or NO_ACTION where it has none.
+        """Actions `[B]`, with NO_ACTION where it has none.
 
-        `games` has each row's number in its batch. By default row `i` is game `i`.
+        Args:
+            observations: `[B, size]`, in the encoding `obs`.
+            masks: `[B, num_actions]`, true for each legal action.
+            games: `[B]`, each row's number in its batch. By default row `i` is game `i`.
         """
         observations, masks = self._checked(observations, masks)
         games = self._games_of(masks, games)
@@ -105,7 +109,7 @@ class Agent(ABC):
         """What it thinks of each action, in the unit that `measure` names.
 
         Returns:
-            Floats from 0 to 1 in the shape of `masks`, with NaN for each illegal action.
+            `[B, num_actions]`: floats from 0 to 1, with NaN for each illegal action.
         """
         observations, masks = self._checked(observations, masks)
         return np.where(masks, self.weigh(observations, masks), np.nan)
@@ -171,6 +175,64 @@ def games_for(method: Callable[..., Any], games: Any) -> dict[str, Array]:
 
 
 def best_legal(scores: Array, masks: Array) -> Array:
-    """For each row, the legal action with the highest score; the lowest one on a tie."""
+    """`[B]`: the first legal action with the highest of `scores`, which is `[B, num_actions]`."""
     actions: Array = np.where(masks, scores, -np.inf).argmax(axis=1)
     return actions
+
+
+def check_seed(seed: int) -> int:
+    return check_integer("seed", seed, 0, 2**64 - 1)
+
+
+def spread(seed: int, *parts: int) -> int:
+    """A seed of 63 bits that is unrelated to that of any other seed and parts."""
+    return int(np.random.SeedSequence(seed, spawn_key=parts).generate_state(1, np.uint64)[0]) >> 1
+
+
+class Baseline(Agent):
+    """Takes a random one of the legal actions that have the highest merit."""
+
+    name = "greedy"
+
+    def __init__(self, game: str, obs: str) -> None:
+        super().__init__(game, obs, skip_forced=True)
+
+    def merits(self, observations: Array, masks: Array) -> Array:
+        """`[B, num_actions]`, in whole numbers."""
+        return np.zeros(masks.shape, np.float32)
+
+    def choose(self, observations: Array, masks: Array) -> Array:
+        luck = self.rng.random(masks.shape, np.float32)
+        return best_legal(luck + self.merits(observations, masks), masks)
+
+    def weigh(self, observations: Array, masks: Array) -> Array:
+        merits = np.where(masks, self.merits(observations, masks), -np.inf)
+        best: Array = merits == merits.max(axis=1, keepdims=True)
+        return np.asarray(best / best.sum(axis=1, keepdims=True))
+
+
+class Random(Baseline):
+    """Uniform over the legal actions."""
+
+    name = "random"
+
+    def __init__(self, game: str) -> None:
+        honest = {obs: e for obs, e in load_game(game).encodings.items() if not e.sees_all_cards}
+        cheapest = "cards" if "cards" in honest else min(honest, key=lambda obs: honest[obs].size)
+        super().__init__(game, cheapest)
+
+    def _checked(self, observations: Any, masks: Any) -> tuple[Array, Array]:
+        """It does not look, so any encoding will do."""
+        blank = np.zeros((len(masks), self.game.encodings[self.obs].size), np.uint8)
+        return super()._checked(blank, masks)
+
+
+class AlwaysPlay(Random):
+    """Never passes up a card that fits, and picks among its plays at random."""
+
+    name = "greedy"
+
+    def merits(self, observations: Array, masks: Array) -> Array:
+        merits = np.zeros(masks.shape, np.float32)
+        merits[:, self.game.discard] = -1
+        return merits

@@ -7,26 +7,86 @@ For each position:
 3. Otherwise the best few afterstates race. Each round rolls them all out, and drops those that have
    fallen behind; the next round is twice as long. This is racing (Maron and Moore, 1993) with the
    rounds of successive halving (Karnin, Koren and Somekh, 2013).
+
+A rollout is truncated (Tesauro and Galperin, 1996): the value agent plays on for a few turns, and
+the result is the mean of the network's values after each. Later ones know more, but hold more luck.
+Two ways of reducing variance go with it:
+
+- Stratified sampling. At each depth, every hidden card is shown once before any is shown twice.
+- Common random numbers. Afterstates with the same hidden cards are shown them in the same orders.
 """
 
 import math
+from collections.abc import Callable
+from copy import copy
+from functools import cache
+from typing import Any, cast
 
 import numpy as np
 
+from solitaire_agents.networks.value_network import ValueNetwork, sharing
 from solitaire_agents.networks.weights import Weights
-from solitaire_agents.players.planner import Planner
-from solitaire_agents.players.truncated_rollouts import MAX_DEPTH, Rollouts
-from solitaire_agents.players.turns import new_tree, uncertainty
-from solitaire_agents.players.value import MAX_SEARCH
+from solitaire_agents.players.search import (
+    CHANCE,
+    OVER,
+    Tree,
+    new_tree,
+    search_at,
+    searcher_of,
+    uncertainty,
+)
+from solitaire_agents.players.value import MAX_SEARCH, SearchAgent, Value
 from solitaire_env import Simulator
-from solitaire_env.authoring import Array
+from solitaire_env.authoring import Array, Game, Record, bits, compiled, kernel
 from solitaire_env.errors import check_integer
 
+MAX_EFFORT = 10**8
+MAX_DEPTH = 52
+
+_MOST_CACHED = 100_000
 _MOST_CANDIDATES = 4
 _FIRST_ROUND = 24  # rollouts for each candidate
 # How far behind the best a candidate may be, at even chances.
 _NETWORK_MARGIN = 0.12  # by the network alone
 _ROLLOUT_MARGIN = 0.045  # after the first round; it narrows as a standard error does
+
+
+class Planner(SearchAgent):
+    """A deeper search on top of a value agent.
+
+    Attributes:
+        value: That agent. The planner shares its `values` and `facts`.
+        effort: How hard it searches, in a unit of its own.
+    """
+
+    name = "planner"
+
+    def __init__(self, weights: Weights, effort: int) -> None:
+        self.value = Value(weights)
+        super().__init__(weights.game, "cards", **self.value.keywords)
+        self.training = weights.training
+        self.fingerprint = weights.fingerprint
+        self.facts = self.value.facts
+        self.effort = check_integer("effort", effort, 1, MAX_EFFORT)
+
+    @property
+    def measure(self) -> str:  # type: ignore[override]
+        return self.value.measure
+
+    @property
+    def search(self) -> int:
+        """The most positions that it lists for the real turn."""
+        return self.value.search
+
+    def values(self, facts: Any) -> Array:
+        """The same as `Value.values`."""
+        return self.value.values(facts)
+
+    def under(self, **keywords: Any) -> "Planner":
+        planner = copy(self)
+        planner.value = cast(Value, self.value.under(**keywords))
+        planner.chosen = planner.value.chosen
+        return planner
 
 
 class Lookahead(Planner):
@@ -77,7 +137,7 @@ class Lookahead(Planner):
         return all_values
 
 
-def _race(nodes: Array, leaves: Array, values: Array, rollouts: Rollouts, effort: int) -> None:
+def _race(nodes: Array, leaves: Array, values: Array, rollouts: "Rollouts", effort: int) -> None:
     """Improve `values` in place. `leaves` has the afterstate that each action leads to, or -1."""
     candidates = np.unique(leaves[leaves >= 0])
     means = nodes["value"][candidates]
@@ -109,3 +169,109 @@ def _close_to_the_best(means: Array, done: int) -> Array:
     best = means[leaders[0]]
     close: Array = leaders[means[leaders] >= best - allowed * uncertainty(best)]
     return close
+
+
+class Rollouts:
+    """One thread's means of rolling out afterstates.
+
+    Args:
+        value: The agent that plays them, searching each turn as it did in training.
+        search: The most positions that it lists for a turn.
+        depth: How many turns each lasts.
+        seed: For the cards.
+        means: Earlier results. The actions of one turn ask about the same afterstates.
+    """
+
+    def __init__(
+        self, value: Value, search: int, depth: int, seed: int, means: dict[object, float]
+    ) -> None:
+        self._game = value.game
+        self._depth = depth
+        self._seed = seed
+        self._means = means
+        self._search = (
+            searcher_of(value.game, value.facts),
+            new_tree(value.game, search),
+            sharing(value.net),
+            value.training_objective,
+        )
+        self._variant = value.variant.number
+
+    def mean_value(self, leaf: Array, count: int) -> float:
+        """The mean result from `leaf`, which is an array of one node.
+
+        `count` is rounded to a multiple of the hidden cards, so that each is shown equally often.
+        """
+        key = (self._known(leaf[0]), count, self._depth)
+        if (mean := self._means.get(key)) is None:
+            if len(self._means) >= _MOST_CACHED:
+                self._means.clear()
+            mean = _roller(self._game)(leaf, count, self._depth, self._seed, *self._search)
+            self._means[key] = mean
+        return mean
+
+    def _known(self, node: Record) -> object:
+        """All that the player knows of a node."""
+        cards = self._game.encodings["cards"]
+        seen = np.zeros(cards.size, cards.dtype)
+        cards.observe(node["position"], seen)
+        return seen.tobytes(), int(node["kind"]), self._variant
+
+
+@compiled
+def _next_card(hidden: int, shown: Array, turn: int, random: int) -> int:
+    """One of the hidden cards that has not yet been shown at this depth."""
+    if not hidden & ~shown[turn]:
+        shown[turn] = 0
+    fresh = hidden & ~shown[turn]
+    card = bits.nth(fresh, ((random & 0xFFFFFFFF) * bits.count(fresh)) >> 32)
+    shown[turn] |= 1 << card
+    return card
+
+
+@cache
+def _roller(game: Game) -> Callable[..., float]:
+    reveal = game.part("afterstates.reveal", "looking ahead")
+    hidden_cards = game.part("hidden.cards", "looking ahead")
+
+    @compiled
+    def show_cards(position: Record, shown: Array, turn: int, random: int) -> None:
+        due = True
+        while due:
+            card = _next_card(hidden_cards(position), shown, turn, random)
+            due = reveal(position, card)
+            random = bits.mix(random, card)
+
+    @kernel
+    def roll_out(
+        start: Array,
+        count: int,
+        depth: int,
+        seed: int,
+        searcher: int,
+        tree: Tree,
+        net: ValueNetwork,
+        objective: Array,
+    ) -> float:
+        root = tree.nodes[0]
+        shown = bits.scratch(MAX_DEPTH, np.int64)
+        shown.fill(0)
+        hidden = hidden_cards(start[0].position)
+        seed = bits.mix(bits.mix(seed, count), hidden)
+        strata = max(bits.count(hidden), 1)
+        count = max(int(count / strata + 0.5), 1) * strata
+        total = 0.0
+        for rollout in range(count):
+            leaf = start[0]
+            for turn in range(depth):
+                if leaf.kind != OVER:
+                    root.position = leaf.position
+                    if leaf.kind == CHANCE:
+                        random = bits.mix(seed, rollout * MAX_DEPTH + turn)
+                        show_cards(root.position, shown, turn, random)
+                    search_at(searcher, tree, net, objective)
+                    leaf = tree.nodes[root.best]
+                total += leaf.value
+        return total / (count * depth)
+
+    return roll_out

@@ -4,17 +4,23 @@ An agent is only ever shown its observations and masks.
 """
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from solitaire_agents.players.agent import Agent
-from solitaire_agents.players.asking import ask, ask_until_it_acts, start_games
+from solitaire_agents.players.agent import Agent, games_for
 from solitaire_env import NO_ACTION, SolitaireEnv, State, load_game
 from solitaire_env.authoring import Array
 from solitaire_env.contract.game import MAX_NO_ACTIONS
 from solitaire_env.engine.batch import Batch, Outcome, View
+
+_ONLY_GAME = np.zeros(1, np.int64)
+
+
+class AgentError(ValueError):
+    """An agent raised an error, or gave something other than actions. The message names it."""
 
 
 class Step(NamedTuple):
@@ -93,3 +99,48 @@ def _seen(agent: Agent, state: State) -> tuple[Array, Array]:
     env = SolitaireEnv(state.game, obs=agent.obs, **state.variant)
     observation, info = env.set_state(replace(state, steps=0))
     return observation, info["action_mask"]
+
+
+@contextmanager
+def blaming(agent: Agent) -> Iterator[None]:
+    """Put the agent's name on whatever is raised."""
+    try:
+        yield
+    except AgentError:
+        raise
+    except Exception as error:
+        raise AgentError(f"{agent.name} raised {type(error).__name__}: {error}") from error
+
+
+def start_games(agent: Agent, count: int) -> None:
+    """Tell an agent that tracks its games that `count` new ones begin."""
+    if agent.tracks_games:
+        with blaming(agent):
+            agent.start(count)
+
+
+def ask(agent: Agent, observations: Array, masks: Array, games: Array) -> Array:
+    """`[B]`: for each of the `[B]` games an action, legal or not, or NO_ACTION."""
+    with blaming(agent), agent._asked_about(games):
+        actions = np.asarray(agent.act(observations, masks, **games_for(agent.act, games)))
+    if actions.shape != games.shape or actions.dtype.kind not in "iu":
+        raise AgentError(
+            f"{agent.name} must give one integer action for each of {len(games)} games,"
+            f" not {actions.dtype} of shape {actions.shape}"
+        )
+    wrong = actions[(actions < NO_ACTION) | (actions >= agent.game.actions)]
+    if len(wrong):
+        raise AgentError(
+            f"{agent.name} gave {wrong[0]}, and an action must be from 0 to"
+            f" {agent.game.actions - 1}, or NO_ACTION"
+        )
+    return actions.astype(np.int64)
+
+
+def ask_until_it_acts(agent: Agent, observation: Array, mask: Array) -> int:
+    """The action in a batch of one game, or NO_ACTION once the agent has lost by giving none."""
+    for _ in range(MAX_NO_ACTIONS):
+        action = int(ask(agent, observation[None], mask[None], _ONLY_GAME)[0])
+        if action != NO_ACTION:
+            break
+    return action

@@ -4,10 +4,8 @@ from abc import abstractmethod
 
 import numpy as np
 
-from solitaire_agents.networks.activations import ACTIVATIONS, relu
-from solitaire_agents.networks.rows import Blocks, Reader
-from solitaire_agents.networks.slots import SlotReader, Slots
-from solitaire_agents.networks.weights import Weights
+from solitaire_agents.networks.rows import Blocks, Reader, SlotReader, Slots
+from solitaire_agents.networks.weights import ACTIVATIONS, Weights, relu
 from solitaire_agents.players.agent import Agent, best_legal
 from solitaire_env.authoring import Array
 from solitaire_env.errors import check_choice
@@ -31,7 +29,8 @@ class Policy(Agent):
             raise ValueError("the network does not have one output for each action")
 
     @abstractmethod
-    def scores(self, observations: Array) -> Array: ...
+    def scores(self, observations: Array) -> Array:
+        """Logits or action values `[B, num_actions]`, for observations `[B, size]`."""
 
     def choose(self, observations: Array, masks: Array) -> Array:
         return best_legal(self.scores(self.scaled(observations)), self.allowed(masks))
@@ -84,15 +83,15 @@ class Scorer(Policy):
 
     def scores(self, observations: Array) -> Array:
         game, action, blocks, position = self.reader.rows(observations)
-        each = relu(self.linear("read", np.hstack([blocks, position[game]])))
-        each = relu(self.linear("digest", each))
+        each = relu(self.linear("embed", np.hstack([blocks, position[game]])))
+        each = relu(self.linear("hidden", each))
         pooled = np.zeros((len(position), each.shape[1]), np.float32)
         present, starts = np.unique(game, return_index=True)
         pooled[present] = np.add.reduceat(each, starts)
-        whole = relu(self.linear("survey", np.hstack([pooled / 4, position])))
-        judged = relu(self.linear("judge", each) + self.linear("advise", whole)[game])
+        context = relu(self.linear("context", np.hstack([pooled / 4, position])))
+        joined = relu(self.linear("actor", each) + self.linear("actor_context", context)[game])
         scores = np.zeros((len(position), self.reader.shape[0]), np.float32)
-        scores[game, action] = self.linear("score", judged)[:, 0]
+        scores[game, action] = self.linear("score", joined)[:, 0]
         return scores
 
 

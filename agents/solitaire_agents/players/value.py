@@ -12,11 +12,14 @@ import numpy as np
 from solitaire_agents.networks.value_network import ValueNetwork, new_network, sharing, values_of
 from solitaire_agents.networks.weights import Weights
 from solitaire_agents.players.agent import Agent, best_legal
-from solitaire_agents.players.endgame import BUDGET, MAX_ENDGAME, expectimax_for, new_line
-from solitaire_agents.players.turns import (
+from solitaire_agents.players.search import (
+    BUDGET,
     EXPANDED,
+    MAX_ENDGAME,
     UNREACHABLE,
     Tree,
+    expectimax_for,
+    new_line,
     new_tree,
     objective_of,
     search_at,

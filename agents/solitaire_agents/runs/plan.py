@@ -16,12 +16,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from solitaire_agents.catalogue import shipped_weights
 from solitaire_agents.games import entry_of
-from solitaire_agents.networks.released import full_tuning
 from solitaire_agents.networks.value_network import BLOCK
-from solitaire_agents.players.endgame import MAX_ENDGAME
+from solitaire_agents.networks.weights import FIRST_VALUE_OPTIONS
+from solitaire_agents.players.search import MAX_ENDGAME
 from solitaire_agents.players.value import MAX_SEARCH
-from solitaire_agents.shipped.catalogue import shipped_weights
 from solitaire_env import State, load_game, saving
 from solitaire_env.authoring import Game, Variant
 from solitaire_env.deck.deals import at_most
@@ -220,7 +220,12 @@ class Plan:
     starts: list[Any] = field(default_factory=list, repr=False)
 
     def __post_init__(self) -> None:
-        vars(self)["tuning"] = full_tuning(self.algo, self.keywords, self.tuning)
+        # Release 0.1 did not store these settings, and had them otherwise than today's defaults.
+        if self.algo == "ppo" and "flat" not in self.tuning:
+            flat = self.keywords.get("obs") in ("cards", "onehot")
+            vars(self)["tuning"] = {"flat": flat, **self.tuning}
+        if self.algo == "value" and "facts" not in self.tuning:
+            vars(self)["tuning"] = {**FIRST_VALUE_OPTIONS, "learning_search": 256, **self.tuning}
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
         vars(self).update(vars(Plan(**fields)))

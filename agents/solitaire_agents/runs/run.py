@@ -13,8 +13,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from zipfile import is_zipfile
 
-from solitaire_agents.networks.archive import FORMAT, read_archive, write_archive
-from solitaire_agents.networks.weights import WEIGHTS_FILE, check_installed
+from solitaire_agents.networks.weights import (
+    FORMAT,
+    WEIGHTS_FILE,
+    check_installed,
+    read_archive,
+    write_archive,
+)
 from solitaire_agents.runs.plan import Plan
 from solitaire_env.authoring import Array
 from solitaire_env.files import write_atomically

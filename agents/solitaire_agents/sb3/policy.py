@@ -12,10 +12,8 @@ from stable_baselines3.common.type_aliases import Schedule
 from stable_baselines3.dqn.policies import DQNPolicy
 from torch import nn
 
-from solitaire_agents.networks.export import flat_weights, scorer_weights
-from solitaire_agents.networks.rows import Blocks, Reader
-from solitaire_agents.networks.scorer import ActionScorer
-from solitaire_agents.networks.slots import SlotReader, Slots
+from solitaire_agents.networks.rows import Blocks, Reader, SlotReader, Slots
+from solitaire_agents.networks.scorer import ActionScorer, flat_weights, scorer_weights
 from solitaire_agents.networks.weights import Weights
 from solitaire_env import game_names, load_game
 from solitaire_env.errors import check_choice

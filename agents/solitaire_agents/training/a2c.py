@@ -11,11 +11,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from solitaire_agents.networks.export import flat_weights, scorer_weights
 from solitaire_agents.networks.rows import Rows
-from solitaire_agents.networks.scorer import ActionScorer
+from solitaire_agents.networks.scorer import ActionScorer, flat_weights, scorer_weights
 from solitaire_agents.networks.weights import Weights
-from solitaire_agents.players.seeding import spread
+from solitaire_agents.players.agent import spread
 from solitaire_agents.runs.plan import Plan
 from solitaire_agents.training import tensors
 from solitaire_env import SolitaireVectorEnv, load_game

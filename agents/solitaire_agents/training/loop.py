@@ -15,6 +15,7 @@ from typing import Protocol
 
 import numpy as np
 
+from solitaire_agents.catalogue import agent_from, agent_names, make_agent
 from solitaire_agents.display import printable, progress_bar
 from solitaire_agents.evaluation.play import play_deals
 from solitaire_agents.networks.weights import WEIGHTS_FILE, Weights
@@ -29,7 +30,6 @@ from solitaire_agents.runs.run import (
     owning,
     replacing,
 )
-from solitaire_agents.shipped.catalogue import agent_from, agent_names, make_agent
 from solitaire_agents.training.td_lambda import TdLearner
 from solitaire_env import FIRST_TRAINING_DEAL, solve_many
 from solitaire_env.authoring import Array

@@ -7,9 +7,9 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.logger import Logger
 
-from solitaire_agents.networks.slots import SlotReader
+from solitaire_agents.networks.rows import SlotReader
 from solitaire_agents.networks.weights import Weights
-from solitaire_agents.players.seeding import spread
+from solitaire_agents.players.agent import spread
 from solitaire_agents.runs.plan import Plan
 from solitaire_agents.sb3 import ActionScoringPolicy, make_vec_env
 from solitaire_agents.sb3.policy import weights_of

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from solitaire_agents.players.seeding import check_seed
+from solitaire_agents.players.agent import check_seed
 from solitaire_agents.runs.plan import Plan
 from solitaire_agents.runs.run import (
     CHECKPOINT,

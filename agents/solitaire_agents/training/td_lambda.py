@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from solitaire_agents.catalogue import shipped_weights
 from solitaire_agents.networks.value_network import (
     LAYERS,
     ValueNetwork,
@@ -21,8 +22,8 @@ from solitaire_agents.networks.value_network import (
     sharing,
 )
 from solitaire_agents.networks.weights import Weights
-from solitaire_agents.players.seeding import spread
-from solitaire_agents.players.turns import (
+from solitaire_agents.players.agent import spread
+from solitaire_agents.players.search import (
     OVER,
     Tree,
     final_value_for,
@@ -33,7 +34,6 @@ from solitaire_agents.players.turns import (
 )
 from solitaire_agents.players.value import calibrated
 from solitaire_agents.runs.plan import Plan
-from solitaire_agents.shipped.catalogue import shipped_weights
 from solitaire_env import FIRST_TRAINING_DEAL, load_game, solve_many
 from solitaire_env.authoring import Array, Game, bits, in_parts, kernel
 from solitaire_env.deck.deals import shuffle

@@ -6,9 +6,8 @@ import torch
 from torch import Tensor
 
 from solitaire_agents.games import entry_of
-from solitaire_agents.networks.export import arrays_of
-from solitaire_agents.networks.rows import Blocks, Reader
-from solitaire_agents.networks.slots import SlotReader
+from solitaire_agents.networks.rows import Blocks, Reader, SlotReader
+from solitaire_agents.networks.scorer import arrays_of
 from solitaire_agents.runs.plan import Plan
 from solitaire_env import load_game
 from solitaire_env.authoring import Array

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from solitaire_agents.catalogue import agent_names, make_agent
 from solitaire_agents.interactive.game import (
     InteractiveGame,
     heading,
@@ -20,7 +21,6 @@ from solitaire_agents.interactive.gestures import Gestures
 from solitaire_agents.players.agent import Agent
 from solitaire_agents.players.value import SearchAgent
 from solitaire_agents.reviewing import Review, review
-from solitaire_agents.shipped.catalogue import agent_names, make_agent
 from solitaire_agents.web.table import Pieces, with_symbols
 from solitaire_env import State, game_names, load_game, saving, solve
 from solitaire_env.authoring import Game

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from solitaire_agents.games.entry import Entry
-from solitaire_agents.players.baselines import Baseline
+from solitaire_agents.games import Entry
+from solitaire_agents.players.agent import Baseline
 
 
 class TowardsSeven(Baseline):

@@ -1,25 +1,41 @@
-"""A planner that blends rollouts with determinization.
+"""The planners that use the solver.
 
-For each position:
+`Sampler` blends rollouts with determinization, or perfect-information Monte Carlo, as in Ginsberg's
+bridge player GIB (2001). For each position:
 
 1. A `Lookahead` values the actions.
-2. Those near the best are solved in many samples of the hidden cards (determinization.py).
+2. Those near the best are solved in many samples of the hidden cards. Only a sample that can be
+   won tells moves apart, so samples are drawn until enough of them can.
 3. The two opinions are blended. The solver finds dead ends far ahead, but plays as if it could see
    the hidden cards, and the network errs in other ways.
 """
+
+from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
 from solitaire_agents.networks.weights import Weights
 from solitaire_agents.players.agent import best_legal
-from solitaire_agents.players.determinization import EXACT_BUDGET, sample_solver_for
-from solitaire_agents.players.lookahead import Lookahead
-from solitaire_agents.players.planner import Planner
+from solitaire_agents.players.lookahead import Lookahead, Planner
 from solitaire_env import Simulator
-from solitaire_env.authoring import Array, new_stream
+from solitaire_env.authoring import (
+    Array,
+    Game,
+    Record,
+    bits,
+    compiled,
+    draw_below,
+    kernel,
+    new_stream,
+)
 from solitaire_env.errors import check_integer
-from solitaire_env.solver.search import new_workspace
+from solitaire_env.solver.search import WINNABLE, Workspace, new_workspace, search_for
 
+EXACT_BUDGET = 1_000_000  # positions for a solve, once no card is hidden
+
+_TRIES_A_SAMPLE = 20  # it gives up when fewer than one sample in this many can be won
+_TRIES_FOR_THE_FIRST = 4  # and after so many for each sample that is wanted, if none could
 _CLOSE = 0.75  # the least share of the best value that makes a move worth solving
 _TIE_BREAK = 0.001  # the weight of the rollouts among moves whose outcome is known
 _TINY = 1e-12
@@ -134,3 +150,81 @@ class SolverPlanner(Planner):
         sim.step(actions)
         verdicts = np.array(sim.solve(self.effort), str)
         return np.where(verdicts == "unknown", guesses, verdicts == "winnable")
+
+
+@compiled
+def _shuffle(cards: Array, count: int, stream: Record) -> None:
+    for place in range(count - 1, 0, -1):
+        other = draw_below(stream, place + 1)
+        cards[place], cards[other] = cards[other], cards[place]
+
+
+@cache
+def sample_solver_for(game: Game) -> Callable[..., bool]:
+    """Compile `solve_samples`."""
+    purpose = "solving guesses"
+    game.part("pruning", purpose)
+    hidden_cards = game.part("hidden.cards", purpose)
+    lay = game.part("hidden.lay", purpose)
+    legal = game.rules.legal
+    play = game.rules.play
+    search = search_for(game)
+
+    @compiled
+    def solve_sample(
+        sample: Record, moves: int, budget: int, workspace: Workspace, stop: Array, wins: Array
+    ) -> bool:
+        """Count a win for each of the moves that leaves this sample winnable, if it is now."""
+        root = workspace.levels[0]
+        move = -1  # first the sample itself, in the same loop so that `search` is compiled once
+        while True:
+            root.position = sample
+            if move >= 0:
+                play(root.position, move)
+            winnable = search(workspace, budget, False, stop) == WINNABLE
+            if move < 0:
+                if not winnable:
+                    return False
+                move = workspace.line[0]  # the solution's own first move needs no second solve
+            wins[move] += winnable
+            moves &= ~(1 << move)
+            if not moves:
+                return True
+            move = bits.lowest(moves)
+
+    @kernel
+    def solve_samples(
+        position: Array,
+        moves: int,
+        wanted: int,
+        budget: int,
+        stream: Array,
+        workspace: Workspace,
+        stop: Array,
+        wins: Array,
+    ) -> bool:
+        """For each move, count the samples of `position[0]` that can still be won after it.
+
+        Returns whether the one sample was the truth. Then every legal move is solved.
+        """
+        sample = position[0]
+        hidden = bits.count(hidden_cards(sample))
+        order = bits.scratch(52, np.uint8)
+        for place in range(hidden):
+            order[place] = bits.nth(hidden_cards(sample), place)
+        is_known = hidden <= 1
+        if is_known:
+            moves = legal(sample)
+            budget = EXACT_BUDGET
+        elif bits.count(moves) < 2:
+            return False
+        found = 0
+        for tries in range(1 if is_known else wanted * _TRIES_A_SAMPLE):
+            _shuffle(order, hidden, stream[0])
+            lay(sample, order)
+            found += solve_sample(sample, moves, budget, workspace, stop, wins)
+            if found == wanted or (not found and tries > wanted * _TRIES_FOR_THE_FIRST):
+                break
+        return bool(is_known)
+
+    return solve_samples

@@ -1,21 +1,56 @@
-"""`label`: what a judge makes of every legal move."""
+"""Judging moves: by an agent that gives win chances, or by the solver."""
 
+import zlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from solitaire_agents.judging.judges import is_solver, load_judge
-from solitaire_agents.players.agent import Agent
+from solitaire_agents.adapters import load_agent
+from solitaire_agents.networks.value_network import LAYERS
+from solitaire_agents.players.agent import Agent, check_adviser
+from solitaire_agents.players.value import Value
 from solitaire_env import Simulator, State, load_game
-from solitaire_env.authoring import Array
+from solitaire_env.authoring import Array, Game, Variant
 from solitaire_env.kernels.threads import cores
 from solitaire_env.records.state import stacked_positions
 from solitaire_env.solver import BUDGET
 from solitaire_env.solver.exact import winning_move
 
+SOLVER = "solver"
+
 _LABELS = {"winnable": 1.0, "unwinnable": 0.0, "unknown": np.nan}
+
+
+def is_solver(judge: Any) -> bool:
+    return isinstance(judge, str) and judge == SOLVER
+
+
+def seed_from(agent: Agent, state: State) -> None:
+    """Seed an agent from what a player sees, so that it says the same whenever it is asked."""
+    agent.seed(agent.own_seed ^ zlib.crc32(str(state).encode()))
+
+
+def load_judge(judge: Any, game: Game, variant: Variant) -> Agent:
+    """The agent that `judge` names or is, under these rules. The caller's own is left as it is."""
+    if isinstance(judge, Agent):
+        if judge.game is not game:
+            raise ValueError(f"{judge.name} is an agent for {judge.game.name}, not {game.name}")
+        agent = judge.under(**variant)
+    elif isinstance(judge, str | Path):
+        game.part("afterstates", "a judge that gives win chances")
+        agent = load_agent(judge, game.name, **variant)
+    else:
+        raise TypeError(f"a judge is an agent, its name or its run, not a {type(judge).__name__}")
+    if check_adviser(agent).measure != "win chance":
+        raise ValueError(
+            f"{agent.name} cannot judge, as it gives no win chances:"
+            " name an agent with a value network that was trained for wins, such as value"
+        )
+    agent.seed(agent.own_seed)
+    return agent
 
 
 def label(states: Iterable[State], judge: Any = "value", *, budget: int = BUDGET) -> Array:
@@ -31,8 +66,8 @@ def label(states: Iterable[State], judge: Any = "value", *, budget: int = BUDGET
         budget: The most positions that the solver searches for one move.
 
     Returns:
-        Floats, with a row for each state and a column for each action. NaN is an illegal action,
-        or one that the solver left undecided.
+        Floats, `[len(states), num_actions]`. NaN is an illegal action, or one that
+        the solver left undecided.
 
     Examples:
         >>> state = State.new("golf", deal=3)
@@ -58,7 +93,7 @@ def label(states: Iterable[State], judge: Any = "value", *, budget: int = BUDGET
 
 
 def chances_in(sim: Simulator, judge: Agent) -> Array:
-    """The judge's win chance for each action of each game. A finished game has only NaN."""
+    """The judge's win chances, `[B, num_actions]`. A finished game has only NaN."""
     chances = np.full((len(sim), sim.game.actions), np.nan)
     running = sim[~sim.done]
     if len(running):
@@ -102,3 +137,49 @@ def _checked(states: Any) -> list[State]:
         if state.game != listed[0].game:
             raise ValueError(f"states must be of one game, not {listed[0].game} and {state.game}")
     return listed
+
+
+def losses_of(judge: Agent, sim: Simulator, games: Array, progress: Callable[[int], None]) -> Array:
+    """For each game, the sum over its moves of the best chance less that of the move played.
+
+    Args:
+        judge: It rates the moves.
+        sim: The positions that the games began in.
+        games: Records with the fields `history`, `moves` and `forfeited`.
+        progress: Is told each time that more games are done.
+    """
+    losses = np.zeros(len(games))
+    rows = np.arange(len(games))
+    move = 0
+    while len(rows):
+        ended = games["moves"][rows] == move
+        # A forfeit gives away all that was left.
+        forfeited = ended & games["forfeited"][rows] & ~sim.done
+        losses[rows[forfeited]] += np.nanmax(chances_in(sim[forfeited], judge), axis=1)
+        progress(int(ended.sum()))
+        sim = sim[~ended]
+        rows = rows[~ended]
+        if len(rows):
+            actions = games["history"][rows, move]
+            losses[rows] += _losses_of_moves(judge, sim, actions)
+            sim.step(actions)
+        move += 1
+    return losses
+
+
+def _losses_of_moves(judge: Agent, sim: Simulator, actions: Array) -> Array:
+    losses = np.zeros(len(sim))
+    free = sim.masks().sum(axis=1) > 1
+    chances = chances_in(sim[free], judge)
+    losses[free] = np.nanmax(chances, axis=1) - chances[np.arange(len(chances)), actions[free]]
+    return losses
+
+
+def is_own_agent(judge: Agent, agent: Agent) -> bool:
+    """Whether the agent always takes the move that the judge likes best, and so loses nothing."""
+    if type(judge) is not Value or type(agent) is not Value:
+        return False
+    settings = ("facts", "search", "endgame", "objective")
+    return all(getattr(judge, name) == getattr(agent, name) for name in settings) and all(
+        np.array_equal(getattr(judge.net, layer), getattr(agent.net, layer)) for layer in LAYERS
+    )

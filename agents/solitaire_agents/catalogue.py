@@ -7,16 +7,14 @@ from typing import Any
 
 from solitaire_agents.games import entry_of
 from solitaire_agents.networks.weights import WEIGHTS_FILE, Weights
-from solitaire_agents.players.agent import Agent
-from solitaire_agents.players.baselines import Random
+from solitaire_agents.players.agent import Agent, Random, check_seed
 from solitaire_agents.players.lookahead import Lookahead
 from solitaire_agents.players.policy import POLICIES
-from solitaire_agents.players.seeding import check_seed
 from solitaire_agents.players.value import Value
 from solitaire_env import load_game
 from solitaire_env.authoring import Variant
 
-SHIPPED = Path(__file__).parent
+SHIPPED = Path(__file__).parent / "shipped"
 MAX_FACTOR = 1000
 OWN_PLANNER = re.compile(r"planner(@(?P<effort>[^:]*))?:(?P<run>.+)")
 
@@ -70,10 +68,9 @@ def make_agent(name: str | Path, game: str, seed: int = 0, **keywords: Any) -> A
 def agent_from(weights: Weights) -> Agent:
     """The agent that plays these weights."""
     try:
-        agent = _NETWORKS[weights.network](weights)
+        return _NETWORKS[weights.network](weights)
     except (KeyError, IndexError, TypeError, ValueError) as error:
         raise ValueError(f"the weights do not fit a {weights.network!r} network: {error}") from None
-    return agent
 
 
 def shipped_weights(name: str, game: str, **keywords: Any) -> Weights:

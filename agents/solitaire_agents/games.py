@@ -1,0 +1,349 @@
+"""A game's side of the agents: its `Entry`, and those of the shipped games."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, partial
+from importlib import import_module
+from importlib.metadata import entry_points
+from typing import Any, cast
+
+import numpy as np
+
+from solitaire_agents.networks.rows import Slots
+from solitaire_agents.networks.weights import Weights
+from solitaire_agents.players.agent import Agent, AlwaysPlay, Baseline
+from solitaire_agents.players.lookahead import Lookahead, Planner
+from solitaire_agents.players.sampler import Sampler, SolverPlanner
+from solitaire_env import NO_CARD, load_game
+from solitaire_env.authoring import Array, Game
+from solitaire_env.contract.registry import module_of
+from solitaire_env.piles.plain_game import design_of
+
+__all__ = ["AlwaysPlay", "Baseline", "Entry", "Slots", "entry_of"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A game's baselines, shipped agents and defaults. A game without one gets `Entry()`.
+
+    Attributes:
+        greedy: Makes the game's simple hand-written agent, from the game's name.
+        shipped: The names of its trained agents, from the weakest to the strongest.
+        planner: Makes its planner, from the weights of its `value` agent.
+        training: For each algorithm, the settings that differ from the general defaults, under
+            the keys that `train --set` takes.
+        suite: The benchmark suite that its agents are measured on.
+        quick_solves: About how many deals the solver decides in a few seconds.
+        slots: The shape of its board, for a network that learns from `obs="cards"`.
+    """
+
+    greedy: Callable[[str], Agent] | None = None
+    shipped: tuple[str, ...] = ()
+    planner: Callable[[Weights], Planner] | None = None
+    training: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    suite: str | None = None
+    quick_solves: int = 100
+    slots: Slots | None = None
+
+
+# The defaults of a game that was made with the kit of piles and has no entry of its own.
+
+_KIT_PPO = {
+    "steps": 1_500_000,
+    "obs": "moves",
+    "optimizer": "muon",
+    "learning_rate": 5e-3,
+    "batch_size": 1024,
+    "gae_lambda": 0.85,
+    "validations": 1,
+    "validation_deals": 2000,
+}
+_KIT_A2C = {"obs": "moves", "gae_lambda": 0.85}
+_KIT_VALUE = {
+    "steps": 3_000_000,
+    "width": 64,
+    "guided": True,
+    "learning_search": 32,
+    "calibration_deals": 2000,
+    "validations": 1,
+    "validation_deals": 1000,
+}
+
+
+def _kit_entry(game: Game) -> Entry:
+    return Entry(
+        greedy=None if game.discard is None else AlwaysPlay,
+        training={"ppo": _KIT_PPO, "a2c": _KIT_A2C, "value": _KIT_VALUE},
+    )
+
+
+_CELLS = [(row, lane) for row in range(7) for lane in range(7 - row)]  # the base, then the slots
+
+
+def _places(*steps: tuple[int, int]) -> list[list[int]]:
+    """For each action, the places that are so many rows up and lanes to the right of its slot."""
+    place = {cell: index for index, cell in enumerate(_CELLS)}
+    slots = [[place.get((r + up, c + right), -1) for up, right in steps] for r, c in _CELLS[7:]]
+    return [*slots, [-1] * len(steps)]  # a discard has no slot
+
+
+SLOTS = Slots(
+    board="pyramid",
+    pile="pile",
+    fills=[place for (place,) in _places((0, 0))],
+    under=_places((-1, 0), (-1, 1)),
+    around=_places((0, -1), (0, 1), (1, -2), (1, 1)),
+)
+
+_PYRAMID = Entry(
+    greedy=AlwaysPlay,
+    shipped=("ppo-cards", "ppo", "value-score", "value"),
+    planner=partial(Lookahead, effort=400, depth=11),
+    training={
+        "ppo-cards": {
+            "steps": 8_000_000,
+            "optimizer": "muon",
+            "learning_rate": 4e-3,
+            "batch_size": 1024,
+            "ent_coef": 0.04,
+        },
+        "ppo": {"steps": 24_000_000},
+        "value": {
+            "steps": 500_000_000,
+            "width": 192,
+            "endgame": 6,
+            "top_score": 24,
+            "validations": 2,
+        },
+    },
+    suite="pyramid",
+    quick_solves=500,
+    slots=SLOTS,
+)
+
+
+_PLAY_OR_DISCARD = Entry(
+    greedy=AlwaysPlay,
+    shipped=("ppo", "value"),
+    planner=partial(Lookahead, effort=400, depth=11),
+    # Playing is right on average, and with less entropy PPO stops trying anything else.
+    training={
+        "ppo": {"steps": 6_000_000, "ent_coef": 0.06},
+        "a2c": {"ent_coef": 0.06},
+        "value": {"steps": 150_000_000, "endgame": 6, "top_score": 24, "validations": 2},
+    },
+    suite="pyramid",
+    quick_solves=500,
+)
+
+
+class Uncover(Baseline):
+    """A random move among those that turn a card or empty a column, else any."""
+
+    def __init__(self, game: str) -> None:
+        super().__init__(game, "cards")
+
+    def merits(self, observations: Array, masks: Array) -> Array:
+        under = self.game.encodings["cards"].split(observations)["under"]
+        merits = np.zeros(masks.shape, np.float32)
+        merits[:, :52] = under >= NO_CARD  # on the table, or on a face-down card
+        return merits
+
+
+# A game is lost many moves before it ends, and most deals teach nothing about winning.
+_LONG_VIEW = {"reward": "win", "winnable_only": True, "n_steps": 32, "gae_lambda": 0.9}
+
+# On all deals, so that its chances hold on any. Wins are rare there, so targets look
+# little further than a step.
+_SCORPION_VALUE = {
+    "steps": 25_000_000,
+    "learning_rate": 0.1,
+    "lambda": 0.2,
+    "width": 64,
+    "learning_search": 1,
+    "search": 128,
+    "validations": 2,
+}
+
+_SCORPION = Entry(
+    greedy=Uncover,
+    shipped=("ppo", "value"),
+    planner=Sampler,
+    training={
+        "value": _SCORPION_VALUE,
+        "a2c": {**_LONG_VIEW, "n_steps": 16},
+        "ppo": {**_LONG_VIEW, "steps": 8_000_000, "learning_rate": 2e-3, "batch_size": 1024},
+    },
+    suite="scorpion-winnable",
+    quick_solves=200_000,
+)
+
+
+_COLUMNS = 7  # in `where`, the numbers below this
+_RANKS = np.arange(52) % 13
+
+
+class UncoverOrFound(Baseline):
+    """A random move among those that turn a card or empty a column, else one up, else any."""
+
+    def __init__(self, game: str) -> None:
+        super().__init__(game, "cards")
+
+    def merits(self, observations: Array, masks: Array) -> Array:
+        fields = self.game.encodings["cards"].split(observations)
+        where = fields["where"]
+        ranks = np.minimum(fields["foundations"], 12)
+        source = np.take_along_axis(where, 13 * np.arange(4) + ranks, axis=1)
+        lies_on = (where[:, None] == source[..., None]) & (ranks[..., None] < _RANKS)
+        merits = np.zeros(masks.shape, np.float32)
+        merits[:, :52] = np.where(where < _COLUMNS, 2, 0)  # these take all the face-up cards
+        merits[:, 52:56] = np.where((source < _COLUMNS) & ~lies_on.any(axis=2), 2, 1)
+        return merits
+
+
+def _klondike_planner(weights: Weights) -> Lookahead:
+    """The network on the first `facts`, which plays `draw=1`, is given the longer search."""
+    if weights.options["facts"] == "facts":
+        return Lookahead(weights, effort=150, depth=4, search=96)
+    return Lookahead(weights, effort=12, depth=4, search=48)
+
+
+_KLONDIKE = Entry(
+    greedy=UncoverOrFound,
+    shipped=("ppo", "value"),
+    planner=_klondike_planner,
+    training={
+        "ppo": {
+            "steps": 3_000_000,
+            "obs": "moves",
+            "optimizer": "muon",
+            "learning_rate": 5e-3,
+            "batch_size": 1024,
+            "gae_lambda": 0.85,
+            "validations": 10,
+        },
+        "a2c": {"gae_lambda": 0.85},
+        # A turn can hold thousands of positions, so the network guides the search while it learns.
+        "value": {
+            "steps": 16_000_000,
+            "facts": "facts-v2",
+            "learning_rate": 0.05,
+            "lambda": 0.4,
+            "width": 64,
+            "guided": True,
+            "learning_search": 64,
+            "search": 256,
+            "validations": 1,
+            "validation_deals": 1000,
+        },
+    },
+    suite="klondike",
+    quick_solves=300,
+)
+
+
+_GOLF = Entry(
+    greedy=AlwaysPlay,
+    shipped=("ppo", "value"),
+    planner=partial(Lookahead, effort=100, depth=6, search=256),
+    training={
+        "ppo": {
+            "steps": 4_000_000,
+            "obs": "moves",
+            "optimizer": "muon",
+            "learning_rate": 5e-3,
+            "batch_size": 1024,
+            "gae_lambda": 0.85,
+            "validations": 10,
+            "ent_coef": 0.02,
+        },
+        "a2c": {"gae_lambda": 0.85, "ent_coef": 0.02},
+        # `top_score` is used only with reward="score". There is no exact `endgame`.
+        "value": {"steps": 12_000_000, "top_score": 35, "validations": 4},
+    },
+    suite="golf",
+    quick_solves=300,
+)
+
+
+_TRIPEAKS = Entry(
+    greedy=AlwaysPlay,
+    shipped=("ppo", "value"),
+    planner=partial(Lookahead, effort=100, depth=6),
+    training={
+        "ppo": _KIT_PPO,
+        "a2c": _KIT_A2C,
+        # A turn has few positions, so all are listed.
+        "value": {"steps": 25_000_000, "width": 64, "top_score": 28, "validations": 1},
+    },
+    suite="tripeaks",
+    quick_solves=300,
+)
+
+
+_PILES = slice(2, 19)  # their numbers in an observation
+
+
+class TallestPile(Baseline):
+    """A random one of the tallest piles that fit."""
+
+    def __init__(self, game: str) -> None:
+        super().__init__(game, "cards")
+
+    def merits(self, observations: Array, masks: Array) -> Array:
+        merits = np.zeros(masks.shape, np.float32)
+        merits[:, :-1] = self.game.encodings["cards"].split(observations)["height"][:, _PILES]
+        return merits
+
+
+_BLACK_HOLE = Entry(
+    greedy=TallestPile,
+    shipped=("ppo", "value"),
+    planner=SolverPlanner,
+    training={
+        "ppo": _KIT_PPO,
+        "a2c": _KIT_A2C,
+        "value": {**_KIT_VALUE, "steps": 1_000_000, "top_score": 51},
+    },
+    suite="black-hole",
+    quick_solves=50,
+)
+
+
+_VEGAS = Entry(
+    greedy=AlwaysPlay,
+    shipped=("ppo", "value"),
+    planner=partial(Lookahead, effort=100, depth=4, search=32),
+    training={
+        "ppo": _KIT_PPO,
+        "a2c": _KIT_A2C,
+        "value": {**_KIT_VALUE, "steps": 8_000_000, "lambda": 0.4, "search": 512},
+    },
+    suite="vegas",
+    quick_solves=10,
+)
+
+_SHIPPED = {
+    "pyramid": _PYRAMID,
+    "play-or-discard": _PLAY_OR_DISCARD,
+    "scorpion": _SCORPION,
+    "klondike": _KLONDIKE,
+    "golf": _GOLF,
+    "tripeaks": _TRIPEAKS,
+    "black-hole": _BLACK_HOLE,
+    "vegas": _VEGAS,
+}
+
+
+@cache
+def entry_of(game: str) -> Entry:
+    """The `Entry` of a game, given by its short name or id.
+
+    Another package gives its game one through the entry-point group `solitaire_agents.games`,
+    under the game's short name, or as `ENTRY` in the module that holds the game.
+    """
+    played = load_game(game)
+    for point in entry_points(group=__name__, name=played.name):
+        return cast(Entry, point.load())
+    default = _SHIPPED.get(played.name) or (_kit_entry(played) if design_of(played) else Entry())
+    return cast(Entry, getattr(import_module(module_of(played.name)), "ENTRY", default))

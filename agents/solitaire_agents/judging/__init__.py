@@ -1,1 +1,0 @@
-"""Judging moves by their win chances, and cards by their luck."""

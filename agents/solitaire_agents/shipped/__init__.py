@@ -1,1 +1,0 @@
-"""The weights of the trained agents, and agents by name."""
