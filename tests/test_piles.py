@@ -30,7 +30,7 @@ from solitaire_env.piles import (
     turn_over,
     under,
 )
-from solitaire_env.piles.translation import Translator
+from solitaire_env.piles.packed import Translator
 from solitaire_env.testing import check_plain_rules
 
 OTHERS = {"kit-scorpion": "scorpion", "aces-up": "aces_up", "pairs": "pairs"}

@@ -6,6 +6,7 @@ For compiled code only. Sets use at most 63 bits, so they are plain signed integ
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -55,6 +56,22 @@ def copy(typing: Any, out: Any, at: Any, source: Any, size: Any) -> Any:
         cgutils.raw_memcpy(builder, builder.gep(to.data, [start]), taken.data, length, 1)
 
     return types.void(out, types.int64, source, types.int64), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def indices_of(typing: Any, array: Any, value: Any) -> Any:
+    """indices_of(array, value): the set of the indices at which an array of 64 bytes holds it."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(8), 64)
+        data = context.make_array(array)(context, builder, args[0]).data
+        held = builder.load(builder.bitcast(data, vector.as_pointer()), align=1)
+        first = ir.IntType(32)(0)
+        one = builder.insert_element(held, builder.trunc(args[1], vector.element), first)
+        repeated = builder.shuffle_vector(one, one, ir.VectorType(first.type, 64)(None))
+        return builder.bitcast(builder.icmp_signed("==", held, repeated), ir.IntType(64))
+
+    return types.int64(array, types.int64), emit
 
 
 @intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]

@@ -1,10 +1,9 @@
 """A kit for games whose cards lie in piles. From a short file it derives all that a game has."""
 
 from solitaire_env.deck.cards import NO_CARD
+from solitaire_env.piles.builder import PileGame
 from solitaire_env.piles.design import FACE_DOWN, NO_PILE, STOCK
-from solitaire_env.piles.pile_game import PileGame
-from solitaire_env.piles.plain_game import PlainGame
-from solitaire_env.piles.table import (
+from solitaire_env.piles.plain import (
     ACE,
     JACK,
     KING,
@@ -26,6 +25,7 @@ from solitaire_env.piles.table import (
     turn_over,
     under,
 )
+from solitaire_env.piles.plain_game import PlainGame
 
 __all__ = [
     "ACE",

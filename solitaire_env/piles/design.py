@@ -1,6 +1,6 @@
 """A game of piles as plain data. `PileGame` collects it, and all else in the kit reads it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -14,6 +14,11 @@ MAX_PILES = 60
 MAX_KEYWORDS = 4
 
 Function = Callable[..., Any]
+
+
+def set_of(members: Iterable[int]) -> int:
+    """Cards, piles or actions as the bits of an integer."""
+    return sum(1 << member for member in {*members})
 
 
 @dataclass(frozen=True)
@@ -46,12 +51,14 @@ class Move:
     rules: tuple[Function, ...] = ()
     effect: Function | None = None
     words: str = ""
+    safe: Function | None = None
+    needless: Function | None = None
 
     @cached_property
     def fitting(self) -> list[int]:
         """The set of cards that fit on each card, and last on an empty pile."""
         return [
-            sum(1 << card for card in range(52) if card != top and self._fits(card, top))
+            set_of(card for card in range(52) if card != top and self._fits(card, top))
             for top in range(NO_CARD + 1)
         ]
 
@@ -87,6 +94,7 @@ class Design:
     wins_at: int
     progress: Function | None
     status: Function | None
+    hopeless: Function | None
     refills: bool  # some effect puts cards back in the stock
 
     @property
@@ -118,7 +126,7 @@ class Design:
     @cached_property
     def card_actions(self) -> int:
         """The set of the actions that move a card, as bits."""
-        return sum(1 << n for n, action in enumerate(self.actions) if not action.move.words)
+        return set_of(n for n, action in enumerate(self.actions) if not action.move.words)
 
     @cached_property
     def final(self) -> set[int]:
@@ -150,9 +158,18 @@ class Design:
         piles = [*self.numbers[1:], STOCK]
         return [(p, level) for p in piles for level in reversed(range(self.piles[p].face_down))]
 
+    @property
+    def first_place(self) -> int:
+        """The number of the first of those places, which are numbered to end at 51."""
+        return 52 - len(self.face_down_places)
+
     @cached_property
     def opening_heights(self) -> list[int]:
         return [pile.cards + (pile.starts is not None) for pile in self.piles]
+
+    def actions_of(self, move: Move) -> int:
+        """The set of a move's actions, as bits."""
+        return set_of(number for number, action in enumerate(self.actions) if action.move is move)
 
     def takes(self, move: Move, target: int, top: int) -> int:
         """The set of cards that a move may put on a pile that has this top card."""

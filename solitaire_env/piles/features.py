@@ -1,22 +1,30 @@
-"""What each action of a game of piles would do, in terms that are free of suit names.
+"""The encodings `features` and `moves`: what each action would do, with no suit named.
 
-*Parents*, *children* and *before* are as in relations.py, and *exposed*, *near* and *wanted* as in
-survey.py. An *out* is an unseen card on which an exposed card would fit. A *chain* is the action
-and then, for as long as one is legal, the first plain move of a card, with no card shown.
+relations.py defines *parents*, *children*, *before*, *exposed*, *near* and *wanted*. An *out* is an
+unseen card on which an exposed card would fit. A *chain* is the action and then, for as long as
+one is legal, the first plain move of a card, with no card shown.
 """
 
+import numpy as np
+
 from solitaire_env.contract.encoding import Block, Encoding, Field
-from solitaire_env.contract.standard_encodings import action_encodings
+from solitaire_env.contract.standard_encodings import action_encodings, ratio
 from solitaire_env.deck.cards import NO_CARD
 from solitaire_env.kernels.arrays import Array, Record
 from solitaire_env.kernels.bits import count, has, lowest, scratch
 from solitaire_env.kernels.compiling import compiled
-from solitaire_env.piles.design import STOCK, Design
-from solitaire_env.piles.engine import Engine, legal
+from solitaire_env.piles.compiled import Engine, constants_of, legal, routes_of
+from solitaire_env.piles.design import STOCK, Design, set_of
 from solitaire_env.piles.packed import POSITION, face_down, height
-from solitaire_env.piles.relations import relations_of
-from solitaire_env.piles.shape import routes_of, set_of, shape_of
-from solitaire_env.piles.survey import SURVEY, burden, outs, spots_of, take_survey
+from solitaire_env.piles.relations import (
+    KNOWN,
+    cards_below,
+    near_among,
+    outs,
+    relations_of,
+    sort_known,
+    wanted_cards,
+)
 
 _LONGEST_CHAIN = 8
 _CAP = 4  # of every field
@@ -72,72 +80,65 @@ _TABLE_SIZE = TABLE.size
 
 @compiled
 def _share(cards: int, unseen: int) -> float:
-    return float(count(cards & unseen) / max(count(unseen), 1))
+    return ratio(count(cards & unseen), count(unseen))
 
 
 @compiled
 def _clip(out: Array, size: int) -> None:
     for index in range(size):
-        out[index] = min(max(out[index], 0), _CAP)
+        out[index] = min(max(out[index], np.float32(0)), np.float32(_CAP))
 
 
 @compiled
 def _describe_card(
-    position: Record, action: int, shape: Record, relations: Record, survey: Record, out: Array
+    position: Record, action: int, constants: Record, relations: Record, known: Record, out: Array
 ) -> None:
     table = position.table
     card = position.card_for[action] & 63
     target = position.target_for[action]
     parents = relations.parents[card]
-    buried = survey.near | survey.far
-    out[_A.final] = has(shape.final, target)
+    buried = known.in_play & ~known.exposed
+    out[_A.final] = has(constants.final, target)
     out[_A.from_runs] = has(table.in_runs, card)
-    out[_A.rank] = card % 13 / 12
-    out[_A.below] = burden(table, shape, card)[0] / 4
+    out[_A.rank] = ratio(card % 13, 12)
+    out[_A.below] = ratio(cards_below(table, constants, card), 4)
     out[_A.empties] = table.level[card] == 0
     out[_A.fills] = height(table, target) == 0
-    out[_A.parents_unseen] = count(parents & table.unseen) / 4
-    out[_A.parents_exposed] = count(parents & survey.exposed) / 4
-    out[_A.parents_buried] = count(parents & buried) / 4
-    out[_A.children_unseen] = count(relations.children[card] & table.unseen) / 4
-    out[_A.children_known] = count(relations.children[card] & (buried | survey.exposed)) / 4
-    out[_A.alike_exposed] = count(relations.alike[card] & survey.exposed) / 2
-    out[_A.alike_left] = count(relations.alike[card] & (buried | table.unseen)) / 2
-    out[_A.waits] = count(relations.before[card] & (buried | survey.exposed | table.unseen)) / 4
+    out[_A.parents_unseen] = ratio(count(parents & table.unseen), 4)
+    out[_A.parents_exposed] = ratio(count(parents & known.exposed), 4)
+    out[_A.parents_buried] = ratio(count(parents & buried), 4)
+    out[_A.children_unseen] = ratio(count(relations.children[card] & table.unseen), 4)
+    out[_A.children_known] = ratio(count(relations.children[card] & known.in_play), 4)
+    out[_A.alike_exposed] = ratio(count(relations.alike[card] & known.exposed), 2)
+    out[_A.alike_left] = ratio(count(relations.alike[card] & (buried | table.unseen)), 2)
+    out[_A.waits] = ratio(count(relations.before[card] & (known.in_play | table.unseen)), 4)
 
 
 @compiled
-def _describe_end(table: Record, relations: Record, survey: Record, out: Array) -> None:
-    in_play = survey.exposed | survey.near | survey.far
-    bases = in_play | table.unseen | survey.showing
-    once, twice = outs(table, relations, survey)
+def _describe_end(
+    table: Record, relations: Record, groups: Array, known: Record, out: Array
+) -> None:
+    """`groups` is `[num_groups, 2]`: each set of cards that are alike, and their parents."""
+    bases = known.in_play | table.unseen | known.final_tops
     short = 0
-    cards = in_play
-    while cards:
-        card = lowest(cards)
-        alike = (relations.alike[card] | (1 << card)) & in_play
-        cards &= ~alike
-        if relations.parents[card]:
-            short = max(short, count(alike) - count(relations.parents[card] & bases))
-    out[_A.end_shows] = count(table.due) / 2
-    out[_A.end_exposed] = count(survey.exposed) / 8
+    for index in range(len(groups)):
+        short = max(
+            short, count(groups[index, 0] & known.in_play) - count(groups[index, 1] & bases)
+        )
+    once, twice = outs(table, relations, known)
+    out[_A.end_shows] = ratio(count(table.due), 2)
+    out[_A.end_exposed] = ratio(count(known.exposed), 8)
     out[_A.end_outs] = _share(once, table.unseen)
     out[_A.end_choices] = _share(twice, table.unseen)
-    out[_A.end_short] = short / 2
+    out[_A.end_short] = ratio(short, 2)
 
 
-@compiled
-def _describe_table(position: Record, relations: Record, survey: Record, out: Array) -> None:
-    table = position.table
-    out[_T.stock] = height(table, STOCK) / 24
-    out[_T.redeals] = table.redeals / 2
-    out[_T.face_down] = (count(table.unseen) - face_down(table, STOCK)) / 24
-    out[_T.in_play] = count(survey.exposed | survey.near | survey.far) / 24
-    out[_T.exposed] = count(survey.exposed) / 8
-    out[_T.spaces] = survey.spaces / 2
-    out[_T.moves] = count(position.legal) / 4
-    out[_T.near] = count(survey.wanted & survey.near) / 2
-    out[_T.outs] = _share(outs(table, relations, survey)[0], table.unseen)
+def _groups_of(design: Design) -> Array:
+    parents = relations_of(design)[0]["parents"].tolist()
+    groups = [
+        (set_of(c for c in range(52) if parents[c] == each), each) for each in {*parents} - {0}
+    ]
+    return np.array(sorted(groups), np.int64)
 
 
 def _most_legal(design: Design) -> int:
@@ -158,12 +159,12 @@ def _most_legal(design: Design) -> int:
 
 def features_and_moves(engine: Engine) -> tuple[Encoding, Encoding]:
     design = engine.design
-    shapes = shape_of(design)
-    spots = spots_of(design)
+    constants = constants_of(design)
     routes = routes_of(design)
     relations = relations_of(design)
+    groups = _groups_of(design)
     act = engine.act
-    offer = engine.offer
+    allowed = engine.allowed
     score_of = engine.translate(design.score)
     wins_at = design.wins_at
     playable = len(design.actions)
@@ -171,50 +172,62 @@ def features_and_moves(engine: Engine) -> tuple[Encoding, Encoding]:
     plain = set_of(n for n, action in enumerate(design.actions) if not action.move.effect)
 
     @compiled
-    def survey_of(position: Record, survey: Record) -> None:
-        take_survey(position.table, shapes[0], spots[0], routes, survey)
+    def follow_chain(position: Record, action: int, known: Record, out: Array) -> None:
+        """Play an action's chain on a copy of the position, and keep `known` up to date."""
+        table = position.table
+        following = 1 << action
+        chain = 0
+        while following:
+            act(position, lowest(following))
+            chain += 1
+            moves = allowed(position, of_cards if chain == 1 else plain)
+            following = moves & plain if chain < _LONGEST_CHAIN else 0
+            if chain == 1 or not following:
+                sort_known(table, constants[0], known)
+            if chain == 1:
+                wanted, _ = wanted_cards(table, constants[0], routes, known)
+                near = near_among(table, constants[0], relations[0], known, wanted)
+                out[_A.shows] = ratio(count(table.due), 2)
+                out[_A.gain] = (score_of(table) - position.score) / 2
+                out[_A.then_moves] = ratio(count(moves), 2)
+                out[_A.then_near] = ratio(count(near), 2)
+                out[_A.then_hope] = _share(wanted, table.unseen)
+        out[_A.chain] = ratio(chain, 4)
 
     @compiled
     def describe_action(position: Record, action: int, out: Array) -> None:
+        copies = scratch(1, POSITION)
+        copies[0] = position
+        end = copies[0]
         out[_A.live] = 1
         if action >= playable:
             return
-        survey = scratch(1, SURVEY)[0]
-        copies = scratch(1, POSITION)
-        copies[0] = position
-        after = copies[0]
-        survey_of(position, survey)
-        if not has(of_cards, action):
+        known = scratch(1, KNOWN)[0]
+        sort_known(position.table, constants[0], known)
+        if has(of_cards, action):
+            _describe_card(position, action, constants[0], relations[0], known, out)
+            follow_chain(end, action, known, out)
+        else:
             out[_A.cardless] = 1
-            _describe_end(position.table, relations[0], survey, out)
-            _clip(out, _ACTION_SIZE)
-            return
-        _describe_card(position, action, shapes[0], relations[0], survey, out)
-        following = 1 << action
-        chain = 0
-        while following and chain < _LONGEST_CHAIN:
-            act(after, lowest(following))
-            moves = offer(after) & of_cards
-            following = moves & plain
-            chain += 1
-            if chain == 1 or not following or chain == _LONGEST_CHAIN:
-                survey_of(after, survey)
-            if chain == 1:
-                out[_A.shows] = count(after.table.due) / 2
-                out[_A.gain] = (score_of(after.table) - position.score) / 2
-                out[_A.then_moves] = count(moves) / 2
-                out[_A.then_near] = count(survey.wanted & survey.near) / 2
-                out[_A.then_hope] = _share(survey.wanted, after.table.unseen)
-        out[_A.chain] = chain / 4
-        _describe_end(after.table, relations[0], survey, out)
+        _describe_end(end.table, relations[0], groups, known, out)
         _clip(out, _ACTION_SIZE)
 
     @compiled
     def describe_position(position: Record, out: Array) -> None:
-        survey = scratch(1, SURVEY)[0]
-        survey_of(position, survey)
+        table = position.table
+        known = scratch(1, KNOWN)[0]
+        sort_known(table, constants[0], known)
+        wanted, spaces = wanted_cards(table, constants[0], routes, known)
         out[_T.score] = position.score / wins_at
-        _describe_table(position, relations[0], survey, out)
+        out[_T.stock] = ratio(height(table, STOCK), 24)
+        out[_T.redeals] = table.redeals / 2
+        out[_T.face_down] = (count(table.unseen) - face_down(table, STOCK)) / 24
+        out[_T.in_play] = ratio(count(known.in_play), 24)
+        out[_T.exposed] = ratio(count(known.exposed), 8)
+        out[_T.spaces] = ratio(spaces, 2)
+        out[_T.moves] = ratio(count(position.legal), 4)
+        out[_T.near] = ratio(count(near_among(table, constants[0], relations[0], known, wanted)), 2)
+        out[_T.outs] = _share(outs(table, relations[0], known)[0], table.unseen)
         _clip(out, _TABLE_SIZE)
 
     return action_encodings(

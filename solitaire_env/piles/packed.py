@@ -1,10 +1,14 @@
-"""The table as a record, and the compiled twins of the functions in table.py.
+"""The table as a numpy record, the compiled twins of plain.py's functions, and `Translator`.
 
-Every game has the same record, so these functions compile once for all. A face-down card has a
-*place*, numbered as in `Design.face_down_places` but ending at 51. Which card is in a place is kept
-beside the table, where no rule can reach it. A card is *due* from when an action turns it until it
-is shown.
+Every game has the same record, so these functions compile once for all. Pickles hold it, so its
+fields stay as they are. A face-down card has a *place*, in the order of `Design.face_down_places`.
+Which card is in a place is kept beside the table, where no rule can reach it. A card is *due* from
+when an action turns it until it is shown.
 """
+
+from collections.abc import Iterator
+from types import CellType, CodeType, FunctionType, ModuleType
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +16,10 @@ from solitaire_env.deck.cards import NO_CARD
 from solitaire_env.kernels.arrays import Record
 from solitaire_env.kernels.bits import has
 from solitaire_env.kernels.compiling import compiled
-from solitaire_env.piles.design import FACE_DOWN, MAX_KEYWORDS, NO_PILE, STOCK
+from solitaire_env.piles import plain
+from solitaire_env.piles.design import FACE_DOWN, MAX_KEYWORDS, NO_PILE, STOCK, Function
 
+_LIBRARIES = ("math", "numba", "numpy", "operator")  # numba knows these as they are
 SLOTS = 64  # of each array. A rule's index is cut to six bits, so that none reads outside it
 
 TABLE = np.dtype(
@@ -131,7 +137,8 @@ def show(table: Record, card: int, pile: int) -> None:
 
 
 @compiled
-def make_due(table: Record, place: int, pile: int) -> None:
+def turn_later(table: Record, place: int, pile: int) -> None:
+    """Note that the face-down card in a place is due on a pile."""
     table.places &= ~(1 << place)
     table.due |= 1 << place
     table.due_on[place] = pile
@@ -170,7 +177,7 @@ def draw(table: Record, pile: int) -> None:
         return
     if not STOCK < pile < table.piles:
         raise RuntimeError("a rule drew a card onto no pile: check_game shows where")
-    make_due(table, 52 - face_down(table, STOCK), pile)
+    turn_later(table, 52 - face_down(table, STOCK), pile)
     table.face_down[STOCK] -= 1
     if not face_down(table, STOCK):
         table.top[STOCK] = NO_CARD
@@ -183,3 +190,112 @@ def turn_over(table: Record, pile: int) -> None:
     while top(table, pile) < NO_CARD:
         move(table, top(table, pile), STOCK)
     table.redeals += 1
+
+
+@compiled
+def _check_readable(table: Record, pile: int) -> None:
+    if has(table.discards, pile & 63):
+        raise ValueError("a rule uses a card of a pile with discard=True: check_game shows where")
+
+
+@compiled
+def _guarded_top(table: Record, pile: int) -> int:
+    _check_readable(table, pile)
+    return top(table, pile)
+
+
+@compiled
+def _guarded_under(table: Record, card: int) -> int:
+    _check_readable(table, pile_of(table, card))
+    return under(table, card)
+
+
+@compiled
+def _guarded_above(table: Record, card: int) -> int:
+    _check_readable(table, pile_of(table, card))
+    return above(table, card)
+
+
+@compiled
+def _guarded_turn_over(table: Record, pile: int) -> None:
+    _check_readable(table, pile)
+    turn_over(table, pile)
+
+
+@compiled
+def _guarded_move(table: Record, card: int, pile: int) -> None:
+    _check_readable(table, pile_of(table, card))
+    move(table, card, pile)
+
+
+# Searches merge all orders of a discard pile. So a rule that could tell them apart is stopped, as
+# it is in plain Python: in a game that was never checked, it would give wrong verdicts.
+FOR_RULES: dict[Function, Function] = {
+    plain.top: _guarded_top,
+    plain.under: _guarded_under,
+    plain.above: _guarded_above,
+    plain.move: _guarded_move,
+    plain.turn_over: _guarded_turn_over,
+    plain.height: height,
+    plain.face_down: face_down,
+    plain.pile_of: pile_of,
+    plain.redeals: redeals,
+    plain.chosen: chosen,
+    plain.draw: draw,
+}
+# A hint to the solver changes no position's future, so it may look.
+FOR_HINTS = FOR_RULES | {plain.top: top, plain.under: under, plain.above: above}
+
+
+class Translator:
+    """Gives a compiled copy of an author's function, and leaves the plain one as it is.
+
+    Args:
+        twins: What stands for each of the kit's functions that touch the table.
+    """
+
+    def __init__(self, twins: dict[Function, Function] = FOR_RULES) -> None:
+        self._copies = dict(twins)
+        self.used = set[Function]()  # all that were asked for, and all that those name
+
+    def __call__(self, function: Function) -> Function:
+        self.used.add(function)
+        if function not in self._copies:
+            self._translate(function)
+        return self._copies[function]
+
+    def _translate(self, function: Function) -> None:
+        cells = tuple(CellType() for _ in function.__closure__ or ())
+        # numba imports a cached function's module by name, which would run an author's file again.
+        scope = {"__name__": __name__}
+        copy = FunctionType(function.__code__, scope, None, function.__defaults__, cells)
+        self._copies[function] = compiled(copy)  # before its callees, one of which may be itself
+        names = {*_names_in(function.__code__)}
+        for name in names & function.__globals__.keys():
+            scope[name] = self._constant(function.__globals__[name], names)
+        for cell, own in zip(cells, function.__closure__ or (), strict=True):
+            cell.cell_contents = self._constant(own.cell_contents, names)
+
+    def _constant(self, value: Any, names: set[str]) -> Any:
+        """A value in the form that numba takes. Of a module, only these names are needed."""
+        if type(value) in (list, tuple, range):
+            return tuple(self._constant(item, names) for item in value)
+        if isinstance(value, FunctionType) and not _is_library(value.__module__):
+            return self(value)
+        if isinstance(value, ModuleType) and not _is_library(value.__name__):
+            module = ModuleType(value.__name__)
+            for name in names & vars(value).keys():
+                setattr(module, name, self._constant(getattr(value, name), names - {name}))
+            return module
+        return value
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names_in(constant)
+
+
+def _is_library(module: str | None) -> bool:
+    return str(module).partition(".")[0] in _LIBRARIES

@@ -1,13 +1,194 @@
-"""A design's rules in plain Python. They explain refusals, and engine.py is held to them."""
+"""A game of piles in plain Python: the table, the functions that rules use, and the legal moves.
 
-from collections.abc import Iterator
+These explain refusals, and `check_game` holds the compiled rules to them. A table holds only how
+many face-down cards each pile has, so no rule can find out which they are.
+"""
+
+from collections.abc import Iterator, Sequence
+from copy import copy
 from inspect import getdoc
 from typing import NamedTuple
 
-from solitaire_env.deck.cards import card_text
+from solitaire_env.deck.cards import NO_CARD, card_text
 from solitaire_env.kernels.arrays import Record
-from solitaire_env.piles.design import FACE_DOWN, NO_PILE, Design, Function, Move
-from solitaire_env.piles.table import Table, move, pile_of
+from solitaire_env.piles.design import FACE_DOWN, NO_PILE, STOCK, Design, Function, Move
+
+ACE = 1
+JACK = 11
+QUEEN = 12
+KING = 13
+
+
+class Table:
+    """What a rule is given. Read it with the functions of `solitaire_env.piles`, or print it."""
+
+    def __init__(self, design: Design, chosen: Sequence[int]) -> None:
+        self.design = design
+        self.chosen = tuple(chosen)  # the value of each keyword
+        self.known: list[list[int]] = [[] for _ in design.piles]  # each from the bottom
+        self.face_down = [pile.face_down for pile in design.piles]  # these lie under the known
+        self.drawn: list[int] = []  # the piles that face-down cards of the stock are going to
+        self.redeals = 0
+
+    def __repr__(self) -> str:
+        piles = [pile for pile in self.design.numbers if height(self, pile)]
+        return "\n".join(f"{self.design.piles[p].name}: {' '.join(self.words(p))}" for p in piles)
+
+    def copy(self) -> "Table":
+        other = copy(self)
+        other.known = [cards.copy() for cards in self.known]
+        other.face_down = self.face_down.copy()
+        other.drawn = self.drawn.copy()
+        return other
+
+    def words(self, pile: int) -> list[str]:
+        """A pile's cards as text, from the bottom."""
+        return ["##"] * self.face_down[pile] + [card_text(card) for card in self.known[pile]]
+
+    def top(self, pile: int) -> int:
+        if self.known[pile]:
+            return self.known[pile][-1]
+        return FACE_DOWN if self.face_down[pile] else NO_CARD
+
+    def is_covered(self, pile: int) -> bool:
+        return any(height(self, other) for other in self.design.piles[pile].covered_by)
+
+
+def _checked_pile(table: Table, pile: int) -> int:
+    if pile not in table.design.numbers:
+        raise ValueError(f"{_pile_name(pile)} is not a pile")
+    return pile
+
+
+def _pile_name(pile: int) -> str:
+    return "NO_PILE" if pile == NO_PILE else repr(pile)
+
+
+def _pile_with(table: Table, card: int) -> int:
+    """The pile of a card that a rule may move, or look under."""
+    if card not in range(52):
+        name = {NO_CARD: "NO_CARD", FACE_DOWN: "FACE_DOWN"}.get(card, repr(card))
+        raise ValueError(f"{name} is not a card")
+    pile = pile_of(table, card)
+    if pile == NO_PILE:
+        raise ValueError(f"{card_text(card)} is face down")
+    _check_readable(table, pile)
+    return pile
+
+
+def _check_readable(table: Table, pile: int) -> None:
+    """Searches merge all orders of a discard pile, so no rule may tell them apart."""
+    if table.design.piles[pile].discard:
+        raise ValueError(
+            f"{table.design.piles[pile].called} has discard=True, so no card leaves it,"
+            " and only `fits` sees its top card"
+        )
+
+
+def rank(card: int) -> int:
+    """From 1 for an ace to 13 for a king. It is 0 for `NO_CARD` and `FACE_DOWN`."""
+    return card % 13 + 1 if card < NO_CARD else 0
+
+
+def suit(card: int) -> int:
+    """From 0 to 3: clubs, diamonds, hearts, spades. It is 4 for `NO_CARD` and `FACE_DOWN`."""
+    return card // 13
+
+
+def is_red(card: int) -> bool:
+    """Whether it is a diamond or a heart."""
+    return 13 <= card < 39
+
+
+def top(table: Table, pile: int) -> int:
+    """A pile's top card: `NO_CARD` if it is empty, and `FACE_DOWN` if that has not been shown."""
+    _check_readable(table, _checked_pile(table, pile))
+    return table.top(pile)
+
+
+def height(table: Table, pile: int) -> int:
+    """How many cards a pile has."""
+    return face_down(table, pile) + len(table.known[pile]) + table.drawn.count(pile)
+
+
+def face_down(table: Table, pile: int) -> int:
+    """How many of a pile's cards have not been shown. They are its lowest."""
+    return table.face_down[_checked_pile(table, pile)]
+
+
+def cards_in(table: Table, piles: Sequence[int]) -> int:
+    """How many cards these piles have together."""
+    total = 0
+    for pile in piles:
+        total += height(table, pile)
+    return total
+
+
+def pile_of(table: Table, card: int) -> int:
+    """The pile that a card is in, or `NO_PILE` if it has not been shown."""
+    return next((pile for pile, cards in enumerate(table.known) if card in cards), NO_PILE)
+
+
+def under(table: Table, card: int) -> int:
+    """What a card lies on: a card, `FACE_DOWN`, or `NO_CARD` at the foot of its pile."""
+    pile = _pile_with(table, card)
+    if level := table.known[pile].index(card):
+        return table.known[pile][level - 1]
+    return FACE_DOWN if table.face_down[pile] else NO_CARD
+
+
+def above(table: Table, card: int) -> int:
+    """The card that lies on a card, or `NO_CARD`."""
+    known = [*table.known[_pile_with(table, card)], NO_CARD]
+    return known[known.index(card) + 1]
+
+
+def redeals(table: Table) -> int:
+    """How often a pile has been turned over to refill the stock."""
+    return table.redeals
+
+
+def chosen(table: Table, keyword: int) -> int:
+    """The value of a keyword, which is given as `PileGame.keyword` returned it."""
+    return table.chosen[keyword]
+
+
+def move(table: Table, card: int, pile: int) -> None:
+    """Put a card, with all that lie on it, on another pile."""
+    if pile == STOCK:
+        raise ValueError("a card is moved to the stock, which only `turn_over` refills")
+    _move(table, card, pile)
+
+
+def _move(table: Table, card: int, pile: int) -> None:
+    source = _pile_with(table, card)
+    if pile not in table.design.numbers:
+        raise ValueError(f"{card_text(card)} would be lost: {_pile_name(pile)} is not a pile")
+    if pile == source:
+        raise ValueError(f"{card_text(card)} is moved to the pile that it is in")
+    level = table.known[source].index(card)
+    table.known[pile] += table.known[source][level:]
+    del table.known[source][level:]
+
+
+def draw(table: Table, pile: int) -> None:
+    """Turn the stock's top card onto a pile. If it is unseen, it lands when the action ends."""
+    if table.known[STOCK]:
+        move(table, top(table, STOCK), pile)
+    elif table.face_down[STOCK]:
+        if _checked_pile(table, pile) == STOCK:
+            raise ValueError("a card is drawn onto the stock itself")
+        table.face_down[STOCK] -= 1
+        table.drawn.append(pile)
+    else:
+        raise ValueError("a card is drawn from the empty stock")
+
+
+def turn_over(table: Table, pile: int) -> None:
+    """Refill the stock with a pile's face-up cards, the lowest on top. They stay known."""
+    while top(table, pile) < NO_CARD:
+        _move(table, top(table, pile), STOCK)
+    table.redeals += 1
 
 
 class Attempt(NamedTuple):

@@ -7,8 +7,8 @@ from solitaire_env.deck.deals import deck_of
 from solitaire_env.errors import IllegalMoveError, check_integer
 from solitaire_env.piles import plain, words
 from solitaire_env.piles.design import STOCK, Design
+from solitaire_env.piles.plain import Table
 from solitaire_env.piles.printing import table_text
-from solitaire_env.piles.table import Table
 
 
 def design_of(game: Game) -> Design | None:

@@ -4,8 +4,8 @@ from functools import cache
 
 from solitaire_env.deck.cards import NO_CARD, card_text
 from solitaire_env.piles.design import STOCK, Design
+from solitaire_env.piles.plain import Table, height
 from solitaire_env.piles.rows import covering_rows
-from solitaire_env.piles.table import Table, height
 from solitaire_env.text.grid import grid_lines
 from solitaire_env.text.tables import UNSEEN, Fields, TypedTable
 

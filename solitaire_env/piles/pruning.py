@@ -1,4 +1,4 @@
-"""A design's `Pruning` and the keys that merge positions, from where the cards lie."""
+"""What searches need of a game of piles: keys that merge positions, and the author's hints."""
 
 from collections.abc import Callable
 from types import SimpleNamespace
@@ -11,9 +11,11 @@ from solitaire_env.deck.deals import draw_below
 from solitaire_env.kernels.arrays import Array, Record
 from solitaire_env.kernels.bits import count, has, lowest, mix
 from solitaire_env.kernels.compiling import compiled
-from solitaire_env.piles.design import Design
-from solitaire_env.piles.packed import SLOTS, height, pile_of, redeals, top
-from solitaire_env.piles.shape import set_of, shape_of
+from solitaire_env.piles.compiled import constants_of
+from solitaire_env.piles.design import Design, Function, set_of
+from solitaire_env.piles.packed import FOR_HINTS, SLOTS, Translator, height, pile_of, redeals, top
+
+Hinted = Callable[[Record], int]  # the legal actions for which a hint holds
 
 # A hash of where all cards lie is the sum of a random number for each card times its pile and
 # level, which vectorises.
@@ -78,13 +80,57 @@ def afterstate_key(design: Design) -> Callable[[Record], int]:
 
 
 @compiled
-def hopeless(position: Record, wanted: int) -> bool:
-    """The kit knows no shortcut that holds whatever the rules are."""
+def _never(table: Record) -> bool:
     return False
 
 
+def _with_hint(others: Hinted, actions: int, hint: Function) -> Hinted:
+    @compiled
+    def hinted(position: Record) -> int:
+        found = others(position)
+        left = position.legal & actions
+        while left:
+            action = lowest(left)
+            left &= left - 1
+            card = np.int64(position.card_for[action])
+            found |= (
+                bool(hint(position.table, card, np.int64(position.target_for[action]))) << action
+            )
+        return found
+
+    return hinted
+
+
+@compiled
+def _no_actions(position: Record) -> int:
+    return 0
+
+
+def _worth_trying(design: Design, translate: Translator) -> Callable[[Record, int], int]:
+    safe_actions: Hinted = _no_actions
+    needless_actions: Hinted = _no_actions
+    for move in design.card_moves:
+        if move.safe:
+            safe_actions = _with_hint(safe_actions, design.actions_of(move), translate(move.safe))
+        if move.needless:
+            needless_actions = _with_hint(
+                needless_actions, design.actions_of(move), translate(move.needless)
+            )
+
+    @compiled
+    def worth_trying(position: Record, previous: int) -> int:
+        """The first safe action alone, or else all that are not needless."""
+        safe = safe_actions(position)
+        return int(safe & -safe if safe else position.legal & ~needless_actions(position))
+
+    return worth_trying
+
+
 def pruning_part(design: Design) -> SimpleNamespace:
-    shapes = shape_of(design)
+    """The game's `Pruning`. Its only shortcuts are the author's hints."""
+    translate = Translator(FOR_HINTS)
+    is_lost = translate(design.hopeless) if design.hopeless else _never
+    constants = constants_of(design)
     discard_tops = _discard_tops(design)
     discards = set_of(design.discards)
     of_cards = design.card_actions
@@ -93,6 +139,10 @@ def pruning_part(design: Design) -> SimpleNamespace:
     def key(position: Record) -> tuple[int, int, int]:
         table = position.table
         return _hash_of_cards(table, discards), discard_tops(table), redeals(table)
+
+    @compiled
+    def hopeless(position: Record, wanted: int) -> bool:
+        return bool(is_lost(position.table))
 
     @compiled
     def pick(position: Record, untried: int, stream: Record) -> int:
@@ -108,11 +158,14 @@ def pruning_part(design: Design) -> SimpleNamespace:
             merit = draw_below(stream, 16)
             if has(of_cards, action):
                 card = position.card_for[action] & 63
-                covered = count(shapes[0].below[pile_of(table, card)] & table.filled)
+                covered = count(constants[0].below[pile_of(table, card)] & table.filled)
                 merit += 8 + 6 * table.level[card] + 2 * covered
             if merit > best_merit:
                 best = action
                 best_merit = merit
         return best
 
-    return SimpleNamespace(key=key, hopeless=hopeless, pick=pick)
+    pruning = SimpleNamespace(key=key, hopeless=hopeless, pick=pick)
+    if any(move.safe or move.needless for move in design.moves):
+        pruning.worth_trying = _worth_trying(design, translate)
+    return pruning

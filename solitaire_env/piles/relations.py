@@ -1,30 +1,60 @@
-"""Which cards matter to which, worked out from a design's `fits`, for facts and features.
+"""Which cards need which, and how near each is to play. Features and facts both start from this.
 
 A card's *parents* are those that it fits on, and it is their *child*. Cards with the same parents
 are *alike*. Where a move builds a final pile in a fixed order, as on a foundation, the cards
 *before* a card are those that must get there first, and they do not count as parents.
+
+A known card that is not on a final pile is *in play*. It is *exposed* if nothing lies on it, and
+*near* if it is one step from that. Any card, seen or not, that fits on some pile now is *wanted*.
+A *spot* numbers a kind of pile and a depth there. Many games turn the stock three cards at a time,
+so in the stock, and in a pile that refills it, depths also count in threes.
 """
 
 from functools import cache
 
 import numpy as np
 
-from solitaire_env.kernels.arrays import Array
-from solitaire_env.kernels.bits import members_of
-from solitaire_env.piles.design import Design, Move
-from solitaire_env.piles.packed import SLOTS
-from solitaire_env.piles.shape import set_of
+from solitaire_env.deck.cards import ALL_CARDS, NO_CARD
+from solitaire_env.kernels.arrays import Array, Record
+from solitaire_env.kernels.bits import count, has, indices_of, lowest, members_of
+from solitaire_env.kernels.compiling import compiled
+from solitaire_env.piles.design import FACE_DOWN, STOCK, Design, Move, set_of
+from solitaire_env.piles.packed import SLOTS, face_down, height, pile_of, top, under
 
-RELATIONS = np.dtype(
-    [(name, np.int64, (SLOTS,)) for name in ("parents", "children", "alike", "before")], align=True
-)
 _CARDS = range(52)
 _MOST_PARENTS = 12  # a move on which more fit says too little about the card
+_STACK, _RUNS, _RECYCLED, _STOCK = range(4)  # the styles of pile
+_DEPTHS = 5  # that the spots of a plain stack tell apart
+
+RELATIONS = np.dtype(
+    [
+        *((name, np.int64, (SLOTS,)) for name in ("parents", "children", "alike", "before")),
+        ("style", np.int8, (SLOTS,)),  # of each pile
+        ("first_spot", np.uint8, (SLOTS,)),
+        ("last_spot", np.uint8, (SLOTS,)),
+        ("spots", np.int64),  # how many there are
+    ],
+    align=True,
+)
+# What is known of the cards of one table. All but `spaces` are sets of cards.
+KNOWN = np.dtype(
+    [
+        ("in_play", np.int64),
+        ("exposed", np.int64),
+        ("final_tops", np.int64),
+        # Only facts fill in the rest.
+        ("near", np.int64),
+        ("uncovering", np.int64),  # those whose leaving would uncover a pile or a face-down card
+        ("wanted", np.int64),
+        ("spaces", np.int64),  # how many empty piles in play would take a card
+    ],
+    align=True,
+)
 
 
 @cache
 def relations_of(design: Design) -> Array:
-    """An array of one RELATIONS."""
+    """`[1]` of RELATIONS."""
     parents = [0] * 52
     before = [0] * 52
     for move in design.card_moves:
@@ -45,6 +75,7 @@ def relations_of(design: Design) -> Array:
         others = [other for other in _CARDS if other != card]
         relations["children"][0, card] = set_of(o for o in others if (parents[o] >> card) & 1)
         relations["alike"][0, card] = set_of(o for o in others if parents[o] == parents[card])
+    _number_spots(design, relations[0])
     return relations
 
 
@@ -52,9 +83,9 @@ def _bases(design: Design, move: Move) -> list[int]:
     """For each card, those that this move can put it on."""
     bases = [0] * 52
     for suit, target in {design.piles[target].suit: target for target in move.targets}.items():
-        for top in _CARDS if suit is None else range(13 * suit, 13 * suit + 13):
-            for card in members_of(design.takes(move, target, top)):
-                bases[card] |= 1 << top
+        for base in _CARDS if suit is None else range(13 * suit, 13 * suit + 13):
+            for card in members_of(design.takes(move, target, base)):
+                bases[card] |= 1 << base
     return bases
 
 
@@ -66,3 +97,140 @@ def _ancestors(bases: list[int]) -> list[int]:
             if (ancestors[card] >> middle) & 1:
                 ancestors[card] |= ancestors[middle]
     return ancestors
+
+
+def _number_spots(design: Design, relations: Record) -> None:
+    first = 0
+    for piles in [*design.kinds.values(), [STOCK] * design.refills]:
+        if piles and not design.final >= {*piles}:
+            style, size = _style(design, piles)
+            relations["style"][piles] = style
+            relations["first_spot"][piles] = min(first, 255 - size)
+            relations["last_spot"][piles] = min(first + size, 255) - 1
+            first = min(first + size, 255)
+    relations["spots"] = first
+
+
+def _style(design: Design, piles: list[int]) -> tuple[int, int]:
+    """How the spots of one kind of pile are numbered, and how many there are."""
+    feeding = [move for move in design.moves if not {*piles}.isdisjoint(move.targets)]
+    if piles == [STOCK]:
+        return _STOCK, 9
+    if design.piles[piles[0]].runs:
+        return _RUNS, 6
+    if design.refills and any(move.words for move in feeding):
+        return _RECYCLED, 9
+    tallest = 0
+    for pile in (design.piles[number] for number in piles):
+        shows_while_covered = pile.face_down < pile.cards
+        tallest = max(tallest, pile.cards + len(pile.covered_by) * shows_while_covered)
+    return _STACK, _DEPTHS if feeding else min(max(tallest, 1), _DEPTHS)
+
+
+@compiled
+def sort_known(table: Record, constants: Record, known: Record) -> None:
+    """Fill in the first three fields of a record of KNOWN."""
+    on_final = 0
+    piles = constants.final
+    while piles:
+        on_final |= indices_of(table.pile, lowest(piles))
+        piles &= piles - 1
+    known.in_play = ALL_CARDS & ~table.unseen & ~on_final
+
+    tops = table.tops & ~(1 << top(table, STOCK))
+    places = table.due
+    while places:  # a card that is due on a pile covers its top already
+        tops &= ~(1 << top(table, table.due_on[lowest(places)]))
+        places &= places - 1
+    known.final_tops = tops & on_final
+
+    exposed = tops & known.in_play
+    cards = exposed if constants.has_covering else 0
+    while cards:
+        card = lowest(cards)
+        cards &= cards - 1
+        is_covered = constants.covered_by[pile_of(table, card) & 63] & table.filled != 0
+        exposed ^= is_covered << card
+    known.exposed = exposed
+
+
+@compiled
+def wanted_cards(table: Record, constants: Record, routes: Array, known: Record) -> tuple[int, int]:
+    """The wanted cards, and how many empty piles in play would take a card."""
+    wanted = empty = 0
+    for index in range(len(routes)):
+        target = routes[index].target
+        card = top(table, target) & 63
+        is_open = has(known.final_tops | known.exposed, card) | (height(table, target) == 0)
+        takes = routes[index].takes[card] * is_open
+        wanted |= takes
+        empty |= ((card == NO_CARD) & (takes != 0)) << target
+    return wanted, count(empty & ~constants.final)
+
+
+@compiled
+def locate(table: Record, constants: Record, relations: Record, card: int) -> tuple[int, bool]:
+    """The spot of a card in play, and whether it is near if it is not exposed."""
+    pile = pile_of(table, card) & 63
+    level = table.level[card & 63]
+    depth = height(table, pile) - 1 - level + count(constants.covered_by[pile] & table.filled)
+    style = relations.style[pile]
+    if style == _RUNS:
+        base = under(table, card)
+        spot = (base == FACE_DOWN) + 2 * (base == NO_CARD) + 3 * (depth == 0)
+        is_near = True
+    elif style == _RECYCLED:
+        spot = 3 * min(depth, 2) + level % 3
+        is_near = depth == 1 or level % 3 == 2
+    elif style == _STOCK:
+        third = depth % 3 if level else 2
+        spot = 3 * min(depth // 3, 2) + third
+        is_near = third == 2
+    else:
+        spot = depth
+        is_near = depth == 1
+    return min(relations.first_spot[pile] + spot, relations.last_spot[pile]), is_near
+
+
+@compiled
+def near_among(
+    table: Record, constants: Record, relations: Record, known: Record, cards: int
+) -> int:
+    """Those of these cards that are near."""
+    near = 0
+    cards &= known.in_play & ~known.exposed
+    while cards:
+        near |= locate(table, constants, relations, lowest(cards))[1] << lowest(cards)
+        cards &= cards - 1
+    return near
+
+
+@compiled
+def cards_below(table: Record, constants: Record, card: int) -> int:
+    """How many cards lie under a card, with the piles that it covers."""
+    covered = constants.below[pile_of(table, card) & 63] & table.filled
+    return int(table.level[card & 63] + count(covered))
+
+
+@compiled
+def uncovered_by(table: Record, constants: Record, card: int) -> int:
+    """How many piles and face-down cards a card's leaving would uncover."""
+    pile = pile_of(table, card) & 63
+    uncovered = int(under(table, card) == FACE_DOWN and face_down(table, pile) > 0)
+    covered = constants.covers[pile] & table.filled if table.level[card] == 0 else 0
+    while covered:
+        uncovered += constants.covered_by[lowest(covered)] & table.filled == 1 << pile
+        covered &= covered - 1
+    return uncovered
+
+
+@compiled
+def outs(table: Record, relations: Record, known: Record) -> tuple[int, int]:
+    """The unseen cards on which an exposed card would fit, and those on which two would."""
+    once = twice = 0
+    cards = known.exposed if table.unseen else 0
+    while cards:
+        twice |= once & relations.parents[lowest(cards)]
+        once |= relations.parents[lowest(cards)]
+        cards &= cards - 1
+    return once & table.unseen, twice & table.unseen

@@ -4,16 +4,18 @@ from solitaire_env.deck.cards import NO_CARD, card_text, cards_among, words_of
 from solitaire_env.piles.design import NO_PILE, STOCK, Design
 from solitaire_env.piles.plain import (
     Attempt,
+    Table,
     all_attempts,
     attempts,
     broken_rule,
     carry_out,
     fits,
+    height,
     is_free,
     meaning,
     objection,
+    pile_of,
 )
-from solitaire_env.piles.table import Table, height, pile_of
 
 _CONCEDING = {"CONCEDE", "RESIGN"}
 _TURNING = {"T", "TURN", "D", "DRAW", "DEAL", "FLIP", "STOCK", "NEXT"}

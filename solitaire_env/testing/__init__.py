@@ -7,7 +7,7 @@ import numpy as np
 from solitaire_env.contract.game import Game, load_game
 from solitaire_env.contract.variant import Variant
 from solitaire_env.errors import check_integer
-from solitaire_env.piles.engine import Engine
+from solitaire_env.piles.compiled import Engine
 from solitaire_env.testing import afterstates, encodings, hidden, piles, rules, words
 from solitaire_env.testing.moment import ContractError, Moment
 

@@ -14,10 +14,10 @@ import numpy as np
 from solitaire_env.contract.game import Game
 from solitaire_env.contract.variant import Variant
 from solitaire_env.piles import plain
-from solitaire_env.piles.engine import Engine
+from solitaire_env.piles.compiled import Engine
 from solitaire_env.piles.packed import TABLE
+from solitaire_env.piles.plain import Table
 from solitaire_env.piles.plain_game import PlainGame
-from solitaire_env.piles.table import Table
 from solitaire_env.records.state import State
 from solitaire_env.testing.moment import ContractError, Moment
 

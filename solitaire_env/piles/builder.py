@@ -1,23 +1,17 @@
-"""`PileGame`, with which an author says what the piles and the moves are."""
+"""`PileGame`, with which an author says what the piles and the moves are, and gets a `Game`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from inspect import cleandoc
+from functools import partial
+from inspect import cleandoc, signature
+from types import FunctionType, SimpleNamespace
 from typing import Any, Literal
 
-from solitaire_env.contract.game import MAX_STEPS, Game
+from solitaire_env.contract.game import MAX_ACTIONS, MAX_STEPS, Game
 from solitaire_env.contract.parts import DealFormat
 from solitaire_env.deck.cards import SUIT_NAMES, cards_among, words_of
 from solitaire_env.errors import check_choice, check_integer
-from solitaire_env.piles.arguments import (
-    Functions,
-    as_functions,
-    check_action_count,
-    check_functions,
-    checked_covering,
-    number_for_each,
-)
-from solitaire_env.piles.assembly import assembled
+from solitaire_env.piles.compiled import Engine
 from solitaire_env.piles.design import (
     MAX_KEYWORDS,
     MAX_PILES,
@@ -28,10 +22,17 @@ from solitaire_env.piles.design import (
     Move,
     Pile,
 )
-from solitaire_env.piles.table import Table, draw, height, turn_over
-from solitaire_env.piles.translation import uses
+from solitaire_env.piles.encodings import bit_encodings, cards_encoding, hidden_part
+from solitaire_env.piles.facts import facts_of
+from solitaire_env.piles.features import features_and_moves
+from solitaire_env.piles.notation import PileNotation
+from solitaire_env.piles.packed import POSITION, Translator
+from solitaire_env.piles.picture import lay_out
+from solitaire_env.piles.plain import Table, draw, height, turn_over
+from solitaire_env.piles.pruning import afterstate_key, pruning_part
 
 Piles = int | Iterable[int]
+Functions = Function | Sequence[Function]
 
 _TAKEN_NAMES = ("stock", "redeals", "score", "seen in the stock")  # labels in the table's text
 
@@ -98,12 +99,14 @@ class PileGame:
         first = len(self._piles)
         room = MAX_PILES - first + STOCK + 1
         check_integer(f"the number of {name} piles", count, 4 if suits else 1, 4 if suits else room)
-        dealt = number_for_each(f"cards of each {name}", cards, count)
-        down = number_for_each(f"face_down of each {name}", face_down, count)
+        dealt = _number_for_each(f"cards of each {name}", cards, count)
+        down = _number_for_each(f"face_down of each {name}", face_down, count)
         starting = cards_among(words_of(starts))
         if starts and (len(starting) != count or any(down)):
             raise ValueError(f"starts must name a card for each {name}, and none can be face down")
-        covering = checked_covering(name, [()] * count if covered_by is None else covered_by, count)
+        covering = _checked_covering(
+            name, [()] * count if covered_by is None else covered_by, count
+        )
         for index in range(count):
             if down[index] > dealt[index]:
                 raise ValueError(f"a {name} has {dealt[index]} cards, so fewer must be face down")
@@ -148,6 +151,8 @@ class PileGame:
         fits: Function | None = None,
         rules: Functions = (),
         effect: Function | None = None,
+        safe: Function | bool = False,
+        needless: Function | None = None,
     ) -> None:
         """Add the actions that move a card from one of the piles `source` to one of `target`.
 
@@ -162,6 +167,10 @@ class PileGame:
                 `NO_CARD` if the pile is empty. By default, any does.
             rules: One function or several. `rule(table, card, target)` must be true as well.
             effect: `effect(table, card, target)` moves the cards, if more moves than this card.
+            safe: A hint for the solver alone. `safe(table, card, target)` says that making this
+                move at once spoils no win, so that it need try no other. `True` means always.
+            needless: Another hint. `needless(table, card, target)` says that any position that
+                can be won can be won by a move for which this is false.
         """
         check_choice("each", each, ("source", "target", "card", "pair"))
         sources = self._checked_piles("source", source)
@@ -171,8 +180,10 @@ class PileGame:
                 raise ValueError(
                     f"no card leaves the {self._piles[pile].name}: it has discard=True"
                 )
-        check_functions(fits, "card, top")
-        move = Move(sources, targets, fits, as_functions(rules), effect)
+        _check_functions(fits, "card, top")
+        is_safe = _always if safe is True else safe or None
+        _check_functions([is_safe, needless], "table, card, pile")
+        move = Move(sources, targets, fits, _as_functions(rules), effect, "", is_safe, needless)
         routes = [(start, end) for end in targets for start in sources if start != end]
         if each == "card":
             self._add(move, [Action(move, tuple(routes), card) for card in range(52)])
@@ -194,7 +205,7 @@ class PileGame:
                 then say when it is legal, whether the stock is empty or not.
         """
         targets = self._checked_piles("target", target)
-        rules = as_functions(rules)
+        rules = _as_functions(rules)
         if effect is None:
             rules = (_stock_has_cards, *rules)
             effect = _drawing_onto(targets)
@@ -211,7 +222,7 @@ class PileGame:
         """
         if not words_of(words):
             raise ValueError("an action needs words")
-        move = Move((), (), None, as_functions(rules), effect, words)
+        move = Move((), (), None, _as_functions(rules), effect, words)
         self._add(move, [Action(move)])
 
     def build(
@@ -221,6 +232,7 @@ class PileGame:
         wins_at: int,
         progress: Function | None = None,
         status: Function | None = None,
+        hopeless: Function | None = None,
         longest: int = MAX_STEPS,
         deal_format: DealFormat | None = None,
     ) -> Game:
@@ -232,10 +244,11 @@ class PileGame:
             progress: `progress(table)` rises by 1 from the deal to a win, and the reward `progress`
                 pays each rise. By default it is the score over `wins_at`.
             status: `status(table)` is more text to show beside the score. It is never compiled.
+            hopeless: A hint for the solver alone. `hopeless(table)` says that no play can win.
             longest: The most actions that one game can take, at most 200.
             deal_format: See `DealFormat`.
         """
-        check_functions([score, progress, status], "table")
+        _check_functions([score, progress, status, hopeless], "table")
         if not self._actions:
             raise ValueError(f"{self._title} has no moves")
         starts = [pile.starts for pile in self._piles if pile.starts is not None]
@@ -246,7 +259,9 @@ class PileGame:
         piles = self._piles.copy()
         piles[STOCK] = replace(piles[STOCK], cards=stock, face_down=stock)
         functions = [f for move in self._moves for f in (*move.rules, move.effect)]
-        functions += [score, progress]
+        translate = Translator()
+        for function in filter(None, [*functions, score, progress]):
+            translate(function)
         design = Design(
             title=self._title,
             rules=self._rules,
@@ -258,10 +273,11 @@ class PileGame:
             wins_at=check_integer("wins_at", wins_at, 1, 10**6),
             progress=progress,
             status=status,
-            refills=uses(functions, turn_over),
+            hopeless=hopeless,
+            refills=turn_over in translate.used,
         )
-        check_action_count(design)
-        return assembled(self._name, design, longest, deal_format)
+        _check_action_count(design)
+        return _assembled(self._name, design, longest, deal_format)
 
     def _check_name(self, name: str) -> None:
         if not isinstance(name, str) or not name.replace(" ", "").isalpha():
@@ -279,11 +295,15 @@ class PileGame:
         return tuple(dict.fromkeys(piles))
 
     def _add(self, move: Move, actions: list[Action]) -> None:
-        check_functions([*move.rules, move.effect], "table" if move.words else "table, card, pile")
+        _check_functions([*move.rules, move.effect], "table" if move.words else "table, card, pile")
         if not actions:
             raise ValueError("a move must go from one pile to another")
         self._moves.append(move)
         self._actions += actions
+
+
+def _always(table: Table, card: int, pile: int) -> bool:
+    return True
 
 
 def _stock_has_cards(table: Table) -> bool:
@@ -298,3 +318,82 @@ def _drawing_onto(piles: tuple[int, ...]) -> Function:
                 draw(table, pile)
 
     return draw_onto_each
+
+
+def _assembled(name: str, design: Design, longest: int, deal_format: DealFormat | None) -> Game:
+    engine = Engine(design)
+    features, moves = features_and_moves(engine)
+    onehot, revealed = bit_encodings(design)
+    turning = [n for n, action in enumerate(design.actions) if STOCK in action.move.sources]
+    afterstates = SimpleNamespace(
+        begin=engine.begin, reveal=engine.reveal, key=afterstate_key(design)
+    )
+    return Game(
+        name=name,
+        title=design.title,
+        position=POSITION,
+        actions=design.action_count,
+        longest=longest,
+        rules=engine,
+        encodings={
+            "features": features,
+            "moves": moves,
+            "onehot": onehot,
+            "cards": cards_encoding(design),
+            "revealed": revealed,
+            "facts": facts_of(design),
+        },
+        notation=PileNotation(design),
+        keywords=design.keywords,
+        discard=turning[0] if turning else None,
+        layout=partial(lay_out, design),
+        hidden=hidden_part(engine),
+        afterstates=afterstates,
+        pruning=pruning_part(design),
+        deal_format=deal_format,
+    )
+
+
+def _number_for_each(name: str, given: int | Iterable[int], count: int) -> list[int]:
+    numbers = list(given) if isinstance(given, Iterable) else [given] * count
+    if len(numbers) != count:
+        raise ValueError(f"the {name} must be one number or {count}, not {len(numbers)}")
+    return [check_integer(f"the {name}", number, 0, 52) for number in numbers]
+
+
+def _checked_covering(name: str, given: Iterable[Iterable[int]], count: int) -> list[list[int]]:
+    what = f"a {name} in covered_by"
+    covering = [[check_integer(what, other, 0, count - 1) for other in row] for row in given]
+    if len(covering) != count:
+        raise ValueError(f"covered_by must have {count} entries, not {len(covering)}")
+    left = {*range(count)}
+    while free := {index for index in left if left.isdisjoint(covering[index])}:
+        left -= free
+    if left:
+        raise ValueError(f"covered_by runs in a circle, so {name} {min(left)} is never uncovered")
+    return covering
+
+
+def _as_functions(given: Functions) -> tuple[Function, ...]:
+    return tuple(given) if isinstance(given, Sequence) else (given,)
+
+
+def _check_functions(given: Any, parameters: str) -> None:
+    for function in _as_functions(given):
+        if function is None:
+            continue
+        if not isinstance(function, FunctionType):
+            raise TypeError(f"{function!r} must be a plain function of ({parameters})")
+        if len(signature(function).parameters) != len(parameters.split()):
+            raise TypeError(f"{function.__name__} must take ({parameters})")
+
+
+def _check_action_count(design: Design) -> None:
+    if design.action_count > MAX_ACTIONS:
+        shares = [design.actions_of(move).bit_count() for move in design.moves]
+        conceding = "" if design.concede is None else ", and conceding is one more"
+        raise ValueError(
+            f"{design.title} has {design.action_count} actions, and the limit is {MAX_ACTIONS}."
+            f" In order, its moves have {', '.join(map(str, shares))}{conceding}."
+            " Another `each` may need fewer"
+        )
