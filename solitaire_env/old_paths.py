@@ -104,7 +104,7 @@ _NAMES = {
         "records.state": "check_state",
         "render": "RENDER_METADATA Renderer open_window",
         "solver": "BUDGET",
-        "solver.dealer": "DEALER_BUDGET solver_for",
+        "solver.solving": "DEALER_BUDGET solver_for",
         "solver.search": "VERDICTS WINNABLE Workspace new_workspace search_for",
     },
     "solitaire_env.core.registry": {"contract.game": "load_game"},

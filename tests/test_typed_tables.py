@@ -13,7 +13,7 @@ from helpers import every_game, random_game
 from solitaire_env import Simulator, State, load_game
 from solitaire_env.engine.recalling import observation_in
 from solitaire_env.testing import ContractError, words
-from solitaire_env.testing.moment import Moment
+from solitaire_env.testing.nodes import Node
 
 KLONDIKE = """\
 Foundations: -C -D AH -S
@@ -190,6 +190,6 @@ def test_check_game_finds_a_table_that_reads_back_wrongly():
     golf = load_game("golf")
     notation = SimpleNamespace(**vars(golf.notation))
     notation.read_table = lambda text, variant: {"stock_size": 15}
-    opening = Moment.opening(replace(golf, notation=notation), golf.variant(), deal=0)
+    opening = Node.opening(replace(golf, notation=notation), golf.variant(), deal=0)
     with pytest.raises(ContractError, match="does not read back the `stock_size`"):
         words.check(opening)

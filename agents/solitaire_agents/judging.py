@@ -17,7 +17,7 @@ from solitaire_env.authoring import Array, Game, Variant
 from solitaire_env.kernels.threads import cores
 from solitaire_env.records.state import stacked_positions
 from solitaire_env.solver import BUDGET
-from solitaire_env.solver.exact import winning_move
+from solitaire_env.solver.solving import winning_move
 
 SOLVER = "solver"
 

@@ -11,8 +11,7 @@ from solitaire_env.engine.pool import ENTRY, Pool, check_weights, pool_of, table
 from solitaire_env.engine.stored import restored
 from solitaire_env.kernels.arrays import Array
 from solitaire_env.records.starts import Items, check_starts
-from solitaire_env.solver.dealer import solver_for, winnable_deals
-from solitaire_env.solver.solving import solve_many
+from solitaire_env.solver.solving import solve_many, solver_for, winnable_deals
 
 
 class Supply:

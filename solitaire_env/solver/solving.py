@@ -1,30 +1,40 @@
-"""`solve` and `solve_many`. The solver sees all cards, hidden ones included."""
+"""The solver's uses: verdicts on deals and positions, winning moves, and dealing winnable deals."""
 
+import threading
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from solitaire_env.contract.game import Game, load_game
+from solitaire_env.deck.deals import STREAM, draw_deal, shuffle
 from solitaire_env.errors import check_integer
-from solitaire_env.kernels.arrays import Array
-from solitaire_env.kernels.compiling import kernel
-from solitaire_env.kernels.threads import MAX_THREADS, cores, in_background
+from solitaire_env.kernels.arrays import Array, Record
+from solitaire_env.kernels.bits import lowest, mix, scratch
+from solitaire_env.kernels.compiling import compiled, kernel
+from solitaire_env.kernels.threads import MAX_THREADS, cores, in_background, in_parts
 from solitaire_env.records.starts import check_items, laid_out, states_among
 from solitaire_env.records.state import State, check_state
-from solitaire_env.solver.dealer import solver_for
 from solitaire_env.solver.search import (
     UNKNOWN,
     UNWINNABLE,
     VERDICTS,
+    WINNABLE,
     Workspace,
     new_workspace,
     search_for,
 )
 
 BUDGET = 10_000_000  # positions for each deal
+DEALER_BUDGET = 200_000  # positions for each deal of `winnable_only`
+
+_DEALER_THREADS = 4  # even in a batch that steps on one: a solve takes a thousand steps' time
+_SLICE = 200_000  # positions after which a kernel returns, so that Ctrl-C gets through
+_PATIENCE = 500  # slices in a row that may find nothing
+_workspaces = threading.local()
 
 
 @dataclass(frozen=True)
@@ -44,6 +54,14 @@ class Solution:
     score: int | None
     proved_best: bool
     positions: int
+
+
+def solver_for(game: Game) -> Game:
+    """The game whose solver gives this one's verdicts. ValueError if there is none."""
+    solved = load_game(game.solved_as) if game.solved_as else game
+    if solved.pruning is None:
+        raise ValueError(f"{game.title} has no solver, which needs its `pruning`")
+    return solved
 
 
 @cache
@@ -106,11 +124,15 @@ def solve(
         state = check_state(state, asked, **keywords)
     if state.forfeited:
         return Solution("unwinnable", [], None, False, 0)
-    run = _solver(solved)
-    workspace = new_workspace(solved, budget)
+    return _solution(solved, state, budget, bool(best))
+
+
+def _solution(game: Game, state: State, budget: int, best: bool) -> Solution:
+    run = _solver(game)
+    workspace = new_workspace(game, budget)
     out = np.zeros(1, np.int8)
-    position = np.array([state.position], solved.position)
-    in_background(lambda stop: run(workspace, position, budget, bool(best), stop, out), 1)
+    position = np.array([state.position], game.position)
+    in_background(lambda stop: run(workspace, position, budget, best, stop, out), 1)
     result = int(out[0])
     length, score, positions = (
         int(workspace.tally[0][k]) for k in ("length", "score", "positions")
@@ -164,7 +186,7 @@ def solve_many(
 
 
 def solve_positions(game: Game, positions: Array, budget: int, threads: int) -> list[str]:
-    """The verdicts of sound positions."""
+    """The verdicts of `[B]` sound positions."""
     solved = solver_for(game)
     return _verdicts(solved, len(positions), lambda a, b: positions[a:b], budget, threads, None)
 
@@ -202,3 +224,98 @@ def _verdicts(
     in_background(work, min(threads, count), report)
     report()
     return [VERDICTS[verdict] for verdict in verdicts.tolist()]
+
+
+@cache
+def _dealer(game: Game) -> Callable[..., int]:
+    start = game.rules.start
+    search = search_for(game)
+
+    @kernel
+    def find_winnable(
+        streams: Array, found: Array, variant: int, workspace: Workspace, deck: Array, stop: Array
+    ) -> int:
+        """Search one slice. Returns how many of the streams then have their deal."""
+        done = spent = 0
+        while done < len(streams) and spent < _SLICE:
+            found[done] = draw_deal(streams[done])
+            shuffle(deck, found[done])
+            start(workspace.levels[0].position, deck, variant)
+            done += search(workspace, DEALER_BUDGET, False, stop) == WINNABLE
+            spent += workspace.tally[0].positions + 10
+        return done
+
+    return find_winnable
+
+
+def winnable_deals(game: Game, variant: int, streams: Array, threads: int) -> tuple[Array, Array]:
+    """The next winnable deal of each of `[B]` streams, and the streams as they are after it.
+
+    A deal that is undecided after `DEALER_BUDGET` positions is passed over.
+    """
+    solved = solver_for(game)
+    streams = np.array(streams, STREAM)
+    find = _dealer(solved)
+    found = np.zeros(len(streams), np.uint64)
+    stop = np.zeros(1, bool)
+
+    def search_slice(first: int, last: int) -> int:
+        workspaces = vars(_workspaces)
+        if solved.name not in workspaces:
+            workspaces[solved.name] = new_workspace(solved, DEALER_BUDGET), np.empty(52, np.int8)
+        return find(streams[first:last], found[first:last], variant, *workspaces[solved.name], stop)
+
+    def work(first: int, last: int) -> None:
+        in_vain = 0
+        while first < last and not stop[0]:
+            done = search_slice(first, last)
+            first = first + done
+            in_vain = 0 if done else in_vain + 1
+            if in_vain == _PATIENCE:
+                raise RuntimeError(f"winnable_only finds no deal of {game.title} that can be won")
+
+    parts = (
+        min(max(threads, min(cores(), _DEALER_THREADS)), len(streams)) if len(streams) > 1 else 1
+    )
+    if parts > 1:
+        search_slice(0, 0)  # compile on this thread, where Ctrl-C works
+    in_parts(work, len(streams), parts, stop=stop)
+    return found, streams
+
+
+def winning_move(state: State, budget: int) -> tuple[str, int | None]:
+    """The verdict on a position under its game's own rules, and a move that wins, if any."""
+    if not state.legal:
+        return "winnable" if state.won else "unwinnable", None
+    game = load_game(state.game)
+    solution = solve(game.name, state=state, budget=budget)
+    if game.solved_as is not None and solution.verdict != "unwinnable":
+        # The solver that stands in may win by moves that this game does not have.
+        solution = _solution(_with_own_solver(game), state, budget, best=False)
+    return solution.verdict, next(iter(solution.actions), None)
+
+
+@cache
+def _with_own_solver(game: Game) -> Game:
+    """A game that is `solved_as` another, with a search of its own moves in order."""
+    hopeless = solver_for(game).part("pruning.hopeless", "a verdict")
+    byte = np.dtype(np.uint8)
+    record = game.position
+
+    @compiled
+    def key(position: Record) -> tuple[int, int, int]:
+        """The other game's key may leave out what matters here, so this hashes every byte."""
+        copies = scratch(1, record)
+        copies[0] = position
+        total = 0
+        for value in copies.view(byte):
+            total = mix(total + 1, value)
+        return total, 0, 0
+
+    pruning = SimpleNamespace(key=key, hopeless=hopeless, pick=_lowest_untried)
+    return replace(game, pruning=pruning, solved_as=None)
+
+
+@compiled
+def _lowest_untried(position: Record, untried: int, stream: Record) -> int:
+    return int(lowest(untried))

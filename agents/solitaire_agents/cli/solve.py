@@ -24,8 +24,8 @@ from solitaire_env.errors import check_choice
 from solitaire_env.files import write_atomically
 from solitaire_env.records.starts import check_items
 from solitaire_env.solver import BUDGET
-from solitaire_env.solver.dealer import solver_for
 from solitaire_env.solver.search import VERDICTS
+from solitaire_env.solver.solving import solver_for
 
 _MOST_LISTED = 50
 

@@ -37,7 +37,7 @@ from solitaire_env.deck.deals import decks_of
 from solitaire_env.errors import check_integer, require
 from solitaire_env.kernels.compiling import stopwatch
 from solitaire_env.records.starts import check_items, deals_and_decks
-from solitaire_env.solver.dealer import DEALER_BUDGET
+from solitaire_env.solver.solving import DEALER_BUDGET
 
 _SAVE_EVERY = 60  # seconds
 _LOG_EVERY = 2

@@ -38,7 +38,7 @@ from solitaire_env import FIRST_TRAINING_DEAL, load_game, solve_many
 from solitaire_env.authoring import Array, Game, bits, in_parts, kernel
 from solitaire_env.deck.deals import shuffle
 from solitaire_env.engine.moving import observe_at, observer_of
-from solitaire_env.solver.dealer import DEALER_BUDGET
+from solitaire_env.solver.solving import DEALER_BUDGET
 
 _BATCHES = 4  # in a round
 _GAMES = 32  # in a batch

@@ -1,0 +1,184 @@
+"""The positions that `check_game` reaches: playing on from them, and observing them with care."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import NoReturn
+
+import numpy as np
+
+from solitaire_env.contract.game import Game
+from solitaire_env.contract.variant import Variant
+from solitaire_env.deck.deals import deck_of
+from solitaire_env.engine import simulator_kernels
+from solitaire_env.engine.moving import observer_of
+from solitaire_env.engine.recalling import field_at
+from solitaire_env.kernels.arrays import Array, Record
+from solitaire_env.kernels.bits import members_of
+
+_MARGIN, _UNTOUCHED = 4096, 0xA5  # bytes on both sides of a row, and what they hold
+_AT_ONCE = 500  # positions
+
+
+class ContractError(AssertionError):
+    """A game breaks the `Game` contract. The message says how, and in which position."""
+
+
+def fail(game: Game, variant: Variant, deal: int, where: str, fault: str) -> NoReturn:
+    rules = f" with {variant}" if variant.changed else ""
+    raise ContractError(f"{game.title}: {fault} (deal {deal}{rules}, {where})")
+
+
+@dataclass(frozen=True)
+class Node:
+    """A position and the actions that led to it. Unlike a `State`, it takes nothing on trust."""
+
+    game: Game
+    variant: Variant
+    deal: int
+    array: Array  # `[1]`, of the position
+    actions: tuple[int, ...] = ()
+    previous: "Node | None" = None
+    reward: float = 0.0  # of the last action
+
+    @classmethod
+    def opening(cls, game: Game, variant: Variant, deal: int) -> "Node":
+        return cls(game, variant, deal, np.zeros(1, game.position)).replayed(deck_of(deal))
+
+    @property
+    def position(self) -> Record:
+        return self.array[0]
+
+    @property
+    def legal(self) -> list[int]:
+        return members_of(self.game.rules.legal(self.position))
+
+    @property
+    def outcome(self) -> tuple[bool, int]:
+        """Whether it is won, and the score."""
+        return bool(self.game.rules.won(self.position)), int(self.game.rules.score(self.position))
+
+    def copy(self) -> "Node":
+        return replace(self, array=self.array.take([0]))
+
+    def after(self, action: int) -> "Node":
+        array = self.array.take([0])
+        reward = self.game.rules.play(array[0], action)
+        return Node(
+            self.game, self.variant, self.deal, array, (*self.actions, action), self, reward
+        )
+
+    def replayed(self, deck: Sequence[int], over: "Node | None" = None) -> "Node":
+        """The same actions on another deck, which is dealt over zeros or over a used position."""
+        array = np.zeros(1, self.game.position) if over is None else over.array.take([0])
+        self.game.rules.start(array[0], np.array(deck, np.int8), self.variant.number)
+        node = Node(self.game, self.variant, self.deal, array)
+        for action in self.actions:
+            if action not in node.legal:
+                break
+            node = node.after(action)
+        return node
+
+    def fail(self, fault: str) -> NoReturn:
+        where = f"after the actions {list(self.actions)}" if self.actions else "as dealt"
+        fail(self.game, self.variant, self.deal, where, fault)
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Say in which position one of the game's functions raised."""
+        try:
+            yield
+        except ContractError:
+            raise
+        except Exception as error:
+            self.fail(f"one of its functions raised {error!r}")
+
+
+def check_encodings(nodes: Sequence[Node], names: Iterable[str] | None = None) -> None:
+    """Check these encodings, or all, in these positions."""
+    encodings = nodes[0].game.encodings
+    for name in encodings if names is None else names:
+        for first in range(0, len(nodes), _AT_ONCE):
+            part = nodes[first : first + _AT_ONCE]
+            seen = observed(part, name)
+            _check_space(part, name, seen)
+            if encodings[name].facts:
+                _check_facts(part, name, seen)
+            if name == "moves" and encodings[name].packed and "features" in encodings:
+                _check_moves(part, seen, observed(part, "features"))
+
+
+def observed(nodes: Sequence[Node], name: str) -> Array:
+    """`[len(nodes), size]` observations, each with room around it in which an overrun shows."""
+    game = nodes[0].game
+    encoding = game.encodings[name]
+    rows = np.zeros(len(nodes), simulator_kernels.row_type(game))
+    for row, node in zip(rows, nodes, strict=True):
+        row["position"] = node.position
+    before = rows.tobytes()
+    size = encoding.size * np.dtype(encoding.dtype).itemsize
+    room = np.full((len(rows) + 2, 4 * size + _MARGIN), _UNTOUCHED, np.uint8)
+    simulator_kernels.observe(0, len(rows), rows, observer_of(game, name), room[1:-1])
+    seen: Array = room[1:-1, :size].copy().view(encoding.dtype)
+    room[1:-1, :size] = _UNTOUCHED
+    for i in np.flatnonzero((room != _UNTOUCHED).any(axis=1)).tolist():
+        fault = f"obs={name!r} writes outside its row of {encoding.size} values"
+        nodes[min(max(i - 1, 0), len(nodes) - 1)].fail(fault)
+    if rows.tobytes() != before:
+        nodes[0].fail(f"obs={name!r} changes the position that it observes, here or later")
+    return seen
+
+
+def difference(one: Node, other: Node, names: Iterable[str] | None = None) -> str:
+    """What tells two positions apart: the rules, or these encodings, or any. Empty if nothing."""
+    if (one.actions, one.legal) != (other.actions, other.legal):
+        return "the legal actions"
+    if (one.outcome, one.reward) != (other.outcome, other.reward):
+        return "the score or the reward"
+    return seen_difference(one, other, one.game.encodings if names is None else names)
+
+
+def seen_difference(one: Node, other: Node, names: Iterable[str]) -> str:
+    for name in names:
+        seen = observed([one, other], name)
+        for column in np.flatnonzero(seen[0] != seen[1]).tolist():
+            return f"`{field_at(one.game.encodings[name], column)}` of obs={name!r}"
+    return ""
+
+
+def _check_space(nodes: Sequence[Node], name: str, seen: Array) -> None:
+    encoding = nodes[0].game.encodings[name]
+    high = encoding.space().high
+    for row, column in np.argwhere(~((seen >= 0) & (seen <= high))):
+        nodes[row].fail(
+            f"obs={name!r} leaves its observation space: `{field_at(encoding, column)}` holds"
+            f" {seen[row, column]}, outside 0 to {high[column]}"
+        )
+
+
+def _check_facts(nodes: Sequence[Node], name: str, seen: Array) -> None:
+    list_facts = nodes[0].game.encodings[name].observe
+    for node, row in zip(nodes, seen, strict=True):
+        counted = list_facts(node.position, np.zeros_like(row))
+        written = np.count_nonzero(row)
+        if counted != written or not row[:written].all():
+            node.fail(f"obs={name!r} counts {counted} facts, but its row is {row.tolist()}")
+
+
+def _check_moves(nodes: Sequence[Node], moves: Array, features: Array) -> None:
+    game = nodes[0].game
+    width = game.encodings["features"].action.size
+    most = game.encodings["moves"].actions
+    for node, packed, full in zip(nodes, moves, features, strict=True):
+        blocks = full[: game.actions * width].reshape(game.actions, width)
+        live = np.flatnonzero(blocks.any(axis=1))
+        if len(live) > most:
+            node.fail(f"{len(live)} actions are live, but its `most_live` is {most}")
+        for action in {*node.legal, *live.tolist()}:
+            if blocks[action, 0] != 1:
+                node.fail(f"the block of action {action} in obs='features' does not start with 1")
+        rows = np.zeros((most, width + 1), full.dtype)
+        rows[: len(live)] = np.column_stack([blocks[live], live])
+        expected = np.concatenate([rows.ravel(), full[game.actions * width :]])
+        if not np.allclose(packed, expected, atol=1e-6):
+            node.fail("obs='moves' does not hold the live blocks of obs='features'")
