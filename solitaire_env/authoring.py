@@ -30,8 +30,7 @@ from solitaire_env.kernels.compiling import compiled, kernel
 from solitaire_env.kernels.threads import in_parts
 from solitaire_env.records.solvitaire import SolvitaireFormat
 from solitaire_env.testing import ContractError, check_game
-from solitaire_env.text.grid import grid_lines
-from solitaire_env.text.tables import UNSEEN, Fields, TypedTable
+from solitaire_env.text.tables import UNSEEN, Fields, TypedTable, grid_lines
 
 __all__ = [
     "BITS_A_CARD",

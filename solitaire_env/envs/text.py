@@ -3,11 +3,12 @@
 import reprlib
 import string
 from dataclasses import replace
-from typing import Any, SupportsFloat, cast
+from typing import Any, NoReturn, SupportsFloat, cast
 
 import gymnasium
 from gymnasium.spaces import Text
 from gymnasium.utils import RecordConstructorArgs
+from gymnasium.vector.utils import create_shared_memory
 
 from solitaire_env.contract.game import MAX_NO_ACTIONS, NO_ACTION, load_game
 from solitaire_env.envs.single import SolitaireEnv
@@ -26,6 +27,14 @@ class _AnyText(Text):
         return isinstance(x, str) and len(x) <= self.max_length
 
 
+@create_shared_memory.register(_AnyText)
+def _refuse_shared_memory(space: _AnyText, *args: Any, **kwargs: Any) -> NoReturn:
+    """`AsyncVectorEnv` would read the prompts from shared memory once, before there are any."""
+    raise ValueError(
+        "prompts cannot go through shared memory: give AsyncVectorEnv shared_memory=False"
+    )
+
+
 class TextEnv(gymnasium.Wrapper[str, str, Any, Any], RecordConstructorArgs):
     """Gives a prompt as each observation, and takes a model's reply as each action.
 
@@ -41,7 +50,7 @@ class TextEnv(gymnasium.Wrapper[str, str, Any, Any], RecordConstructorArgs):
     Examples:
         >>> env = TextEnv(gym.make("solitaire/Golf-v0"))
         >>> prompt, info = env.reset(options={"deal": 10})
-        >>> prompt, reward, terminated, truncated, info = env.step("I think **TC on 9C** is best.")
+        >>> prompt, reward, terminated, truncated, info = env.step("It leads on. Move: TC on 9C")
         >>> info["action"], info["refusal"]
         (4, '')
     """

@@ -116,6 +116,23 @@ def status(table: Table) -> str:
     return f"{'-' if dollars < 0 else '+'}${abs(dollars)}, {passes}"
 
 
+def check(table: Table) -> None:
+    """Cards that were turned, and are typed as part of the stock, would change the advice."""
+    unseen = face_down(table, STOCK)
+    if redeals(table) >= chosen(table, PASSES):
+        raise ValueError(f"with passes={chosen(table, PASSES)}, there are fewer redeals")
+    if redeals(table) and unseen:
+        raise ValueError(
+            f"after a redeal every card of the stock has been seen, but {unseen} are not named:"
+            " list the whole waste, and the whole stock after 'Seen in the stock'"
+        )
+    if unseen % chosen(table, DRAW):
+        raise ValueError(
+            f"with draw=3, the first pass leaves a multiple of 3 in the stock, and not {unseen}:"
+            " list the whole waste, and count only the cards that have not been turned"
+        )
+
+
 IN_PLAY = (*COLUMNS, WASTE)
 game.move(
     IN_PLAY, COLUMNS, each="card", fits=builds_down, rules=[takes_the_whole_run, changes_something]
@@ -127,6 +144,7 @@ GAME = game.build(
     wins_at=52,
     progress=progress,
     status=status,
+    check=check,
     longest=2 * 52 + 3 * 24,  # each card moves once to a column and once up, and three passes
     deal_format=SolvitaireFormat(heights=tuple(range(1, 8)), face_down=True),
 )

@@ -233,6 +233,7 @@ class PileGame:
         progress: Function | None = None,
         status: Function | None = None,
         hopeless: Function | None = None,
+        check: Function | None = None,
         longest: int = MAX_STEPS,
         deal_format: DealFormat | None = None,
     ) -> Game:
@@ -245,10 +246,12 @@ class PileGame:
                 pays each rise. By default it is the score over `wins_at`.
             status: `status(table)` is more text to show beside the score. It is never compiled.
             hopeless: A hint for the solver alone. `hopeless(table)` says that no play can win.
+            check: `check(table)` raises a ValueError, which says why, for a typed table that no
+                game can reach. It is never compiled.
             longest: The most actions that one game can take, at most 200.
             deal_format: See `DealFormat`.
         """
-        _check_functions([score, progress, status, hopeless], "table")
+        _check_functions([score, progress, status, hopeless, check], "table")
         if not self._actions:
             raise ValueError(f"{self._title} has no moves")
         starts = [pile.starts for pile in self._piles if pile.starts is not None]
@@ -275,6 +278,7 @@ class PileGame:
             status=status,
             hopeless=hopeless,
             refills=turn_over in translate.used,
+            check=check,
         )
         _check_action_count(design)
         return _assembled(self._name, design, longest, deal_format)

@@ -95,6 +95,7 @@ class Design:
     progress: Function | None
     status: Function | None
     hopeless: Function | None
+    check: Function | None
     refills: bool  # some effect puts cards back in the stock
 
     @property

@@ -10,10 +10,10 @@ from solitaire_env.deck.cards import NO_CARD, SUIT_SYMBOLS, card_text
 from solitaire_env.kernels.arrays import Record
 from solitaire_env.piles import plain
 from solitaire_env.piles.design import NO_PILE, STOCK, Design, Move
-from solitaire_env.piles.printing import standing
+from solitaire_env.piles.notation import standing, stands_for
+from solitaire_env.piles.plain import Table
 from solitaire_env.piles.rows import covering_rows
-from solitaire_env.piles.table import Table, above, height, pile_of, redeals
-from solitaire_env.piles.words import stands_for
+from solitaire_env.piles.table import above, height, pile_of, redeals
 
 _MARGIN = 12
 _FOOTER = 32  # for the score

@@ -5,10 +5,10 @@ from typing import Any
 from solitaire_env.contract.game import Game
 from solitaire_env.deck.deals import deck_of
 from solitaire_env.errors import IllegalMoveError, check_integer
-from solitaire_env.piles import plain, words
+from solitaire_env.piles import notation, plain
 from solitaire_env.piles.design import STOCK, Design
+from solitaire_env.piles.notation import table_text
 from solitaire_env.piles.plain import Table
-from solitaire_env.piles.printing import table_text
 
 
 def design_of(game: Game) -> Design | None:
@@ -71,18 +71,18 @@ class PlainGame:
 
     def describe(self, action: int) -> str:
         """A legal action in words."""
-        return words.describe(self.table, action)
+        return notation.describe(self.table, action)
 
     def play(self, move: int | str) -> None:
         """Take an action, or a move in words. IllegalMoveError names the rule that it breaks."""
         table = self.table.copy()  # so that an error in a rule changes nothing
         if not self.legal:
             raise IllegalMoveError("the game is over")
-        action = words.parse(table, move) if isinstance(move, str) else move
+        action = notation.parse(table, move) if isinstance(move, str) else move
         action = check_integer("an action", action, 0, table.design.action_count - 1)
         if action not in self.legal:
-            raise IllegalMoveError(words.refusal(table, action))
-        described = words.describe(table, action)
+            raise IllegalMoveError(notation.refusal(table, action))
+        described = notation.describe(table, action)
         legal = []
         if action != table.design.concede:
             plain.act(table, action)

@@ -3,10 +3,16 @@
 from solitaire_env.contract.game import MAX_NO_ACTIONS, Game
 from solitaire_env.contract.variant import Variant
 from solitaire_env.kernels.arrays import Record
-from solitaire_env.text.rules import rules_in_words
 
 _CARDS = "A card is written as its rank (A, 2 to 9, T, J, Q, K) and its suit (C, D, H, S)."
 _REQUEST = 'Choose one move. End your reply with a line of the form "Move: ..."'
+
+
+def rules_in_words(game: Game, variant: Variant) -> str:
+    """The rules in play, a line for each. A notation with no `rules` gives its `RULES`."""
+    if callable(rules := getattr(game.notation, "rules", None)):  # a module may have that name
+        return str(rules(variant))
+    return "\n".join(filter(None, [game.notation.RULES, str(variant) and f"In play: {variant}."]))
 
 
 def introduction(game: Game, variant: Variant) -> str:

@@ -1,58 +1,131 @@
-"""The move in a language model's reply."""
+"""The move in a language model's reply: drop the reasoning, take the marked answer, parse it."""
 
 import re
 
 from solitaire_env.contract.parts import Notation
 from solitaire_env.kernels.arrays import Record
-from solitaire_env.text.mentions import MARKUP, MoveFinder
 
 MAX_REPLY_CHARACTERS = 100_000
+HOW_TO_ANSWER = 'end with a line of the form "Move: ...", which holds one move and nothing else'
+ONLY_REASONING = f"the reply held only reasoning: {HOW_TO_ANSWER}"
 
-_THINKING = r"(?:think|thinking|reasoning)"
-_THOUGHT_START = re.compile(rf"<{_THINKING}>", re.IGNORECASE)
-_THOUGHT_END = re.compile(rf"</{_THINKING}>", re.IGNORECASE)
-_NUMBERING = re.compile(r"^ *\d+[.)] +(?=\S)", re.MULTILINE)
-_LABEL = r"(?i:move) *[:\uff1a]\s*(.*)"
-_NO_ALTERNATIVE = r"(?<!other )(?<!lternative )(?<!ossible )(?<![Nn]ext )"
-_CAPITAL_LABEL = re.compile(rf"{_NO_ALTERNATIVE}\b(?=M){_LABEL}")
-_STARTS_LINE = re.compile(rf"(?m)^[^A-Za-z\n]*(?i:(?:my|final|answer)\W{{1,3}}){{0,3}}{_LABEL}")
-_STARTS_SENTENCE = re.compile(rf"[.!?] {_LABEL}")
-_ANY_LABEL = re.compile(rf"{_NO_ALTERNATIVE}(?!(?<=, )move:)\b{_LABEL}")  # not "if so, move:"
-_REASON = re.compile(r"\b(?:because|since|which)\b.*", re.IGNORECASE)
+_THINKING = "(?:think|thinking|thought|reasoning)"
+_THOUGHT_START = re.compile(
+    rf"(?i:[<\[]{_THINKING}[>\]]|<\|channel\|?>(?:thought|analysis))|\Aanalysis(?=[A-Z])"
+)
+_THOUGHT_END = re.compile(
+    rf"[<\[]/{_THINKING}[>\]]|<channel\|>|assistantfinal|<\|channel\|>final<\|message\|>",
+    re.IGNORECASE,
+)
+_OPENING_TAG = re.compile(r"<([A-Za-z_]+)>")
+_ANSWER_TAGS = ("answer", "move", "b", "code", "final", "final_answer", "output", "response")
+
+_LATEX_TEXT = re.compile(r"\\(?:text|math)[a-z]*\{([^{}]*)\}")
+_LATEX_SIGNS = {"clubsuit": "C", "diamondsuit": "D", "heartsuit": "H", "spadesuit": "S"}
+_LATEX_SIGNS |= {"rightarrow": " -> ", "to": " -> "}
+_LATEX_SIGN = re.compile(rf" ?\\({'|'.join(_LATEX_SIGNS)})\b")
+_MARKUP = re.compile(
+    r"```[a-z]*\n|[*`$]|(?<!\w)_{1,3}|_{1,3}(?!\w)|\\[][(), ;]"
+    r"|</?(?:b|code|final|output|response|s)>|<\|\w+\|>"
+)
+
+# Each mark of an answer, by the name of its group, and where that answer ends.
+_MARK = re.compile(
+    r"(?P<box>\\boxed\{)"
+    r"|(?P<tag><(?:answer|final_answer|move)>)"
+    r"""|(?P<field>["'](?:(?:best|final)[ _]?)?(?:move|answer)["'] *: *["']?)"""
+    r"|(?P<label>(?<![a-z])(?:move|answer)(?: is)? *[:\uff1a]\s*)",
+    re.IGNORECASE,
+)
+_ENDS = {"box": "}", "tag": "</", "field": r"""["'}]|,\s*["']""", "label": r"\n"}
+
+# What stands before a mark can set it aside, or can leave in doubt whether it is the answer.
+_SET_ASIDE = re.compile(
+    r"^\W*(?:if (?:that|this|it|not)|after that|otherwise|alternatively)\b"
+    r"|\b(?:backup|alternat\w+|another|other|fallback|possible|previous|second.best)"
+    r"(?:\W+(?:legal|good|best))?[\W_]*$"
+)
+_IN_DOUBT = re.compile(r"\b(?:or|not|never|avoid|than|instead of|over)\b|n['\u2019]t\b")
+_AFFIRMING = re.compile(
+    r"(?:[^a-z]|\b(?:actually|answer|best|choose|chosen|correct|corrected|final|here|i|is|make"
+    r"|move|my|optimal|our|recommended|s|selected|so|suggested|the|therefore|this|thus|will"
+    r"|your)\b)*"
+)
+_SENTENCE_END = re.compile(r"\n|[.!?]\s")
+_LOOK_BACK = 200  # characters
+
+_LIST_MARK = re.compile(r"\A(?:[0-9]+[.)]|[-+>]|#+) +")
+_REASON = re.compile(r"\b(?:because|since)\b[^.,;!?\n]{0,200}\Z", re.IGNORECASE)
+_WRAPPED = re.compile(r"""\A[<"'\u201c](.+)[>"'\u201d]\Z""")
 
 
 def move_in(reply: str, notation: Notation, position: Record, legal: list[int]) -> int:
-    """The legal action that a reply means.
-
-    The last `Move:` line wins. Without one, the reply must name just one move. What a model
-    writes inside `<think>` tags does not count.
+    """The legal action that a reply marks as its answer, or that the whole reply is.
 
     Raises:
         ValueError: It tells the model why the reply is refused.
     """
     if len(reply) > MAX_REPLY_CHARACTERS:
         raise ValueError(f"a reply can have at most {MAX_REPLY_CHARACTERS:,} characters")
-    answer = _THOUGHT_START.split(_THOUGHT_END.split(reply)[-1])[0]
-    answer = re.sub(r"[^\S\n]+", " ", MARKUP.sub(" ", "\n".join(answer.splitlines())))
-    answer = _NUMBERING.sub("", answer)
-    if (line := _move_line(answer.strip())) is not None:
-        answer = _REASON.sub("", line)
-    action = MoveFinder(notation, position, legal).only_move(answer)
+    text = _without_reasoning("\n".join(reply.splitlines()).strip())
+    if reply.strip() and not text.strip():
+        raise ValueError(ONLY_REASONING)
+    text = _without_markup(text).strip()
+    marked = _marked_answer(text)
+    answer = _bare(_LIST_MARK.sub("", text) if marked is None else marked)
+
+    # A game's own `parse` need not forgive letter case, or the marks that were stripped.
+    described = {move: _bare(_without_markup(notation.describe(position, move))) for move in legal}
+    matches = [move for move, words in described.items() if words.lower() == answer.lower()]
+    if answer and len(matches) == 1:
+        return matches[0]
+    try:
+        action = int(notation.parse(position, answer))
+    except ValueError as error:
+        if marked is not None:
+            raise
+        raise ValueError(f"the reply marks no move ({error}): {HOW_TO_ANSWER}") from None
     if action not in legal:
         raise ValueError(notation.refusal(position, action))
     return action
 
 
-def _move_line(answer: str) -> str | None:
-    """What follows the label "Move:", which is sought from the surest place to the least sure."""
-    last_line = answer.rpartition("\n")[2]
-    places = [
-        (_CAPITAL_LABEL, last_line),
-        (_STARTS_LINE, answer),
-        (_STARTS_SENTENCE, answer),
-        (_ANY_LABEL, last_line),
-    ]
-    for pattern, text in places:
-        if found := pattern.findall(text):
-            return str(found[-1])
+def _without_reasoning(reply: str) -> str:
+    text = _THOUGHT_START.split(_THOUGHT_END.split(reply)[-1])[0].strip()
+    if tag := _OPENING_TAG.match(text):
+        _, closed, after = text.rpartition(f"</{tag[1]}>")
+        if not closed:
+            return ""
+        if tag[1].lower() not in _ANSWER_TAGS:
+            return after
+    return text
+
+
+def _without_markup(text: str) -> str:
+    for _ in range(2):  # as in \textbf{\text{...}}
+        text = _LATEX_TEXT.sub(r"\1", text)
+    text = _LATEX_SIGN.sub(lambda sign: _LATEX_SIGNS[sign[1]], text)
+    return re.sub(r"[^\S\n]+", " ", _MARKUP.sub(" ", text))
+
+
+def _marked_answer(text: str) -> str | None:
+    """What follows the last mark that is not set aside, if there is a mark."""
+    for mark in reversed([*_MARK.finditer(text)]):
+        before = text[max(mark.start() - _LOOK_BACK, 0) : mark.start()].lower()
+        sentence = _SENTENCE_END.split(before)[-1]
+        if _SET_ASIDE.search(sentence):
+            continue
+        clause = re.split(r"[,;>{\u2014]| - ", sentence)[-1]
+        is_label = mark.lastgroup == "label"
+        if _IN_DOUBT.search(clause) or (is_label and not _AFFIRMING.fullmatch(clause)):
+            raise ValueError(f"it is not clear which move is the answer: {HOW_TO_ANSWER}")
+        answer = re.split(_ENDS[str(mark.lastgroup)], text[mark.end() :], maxsplit=1)[0]
+        is_inside = is_label and re.search(r"""[>{"] *\Z""", sentence)  # another mark
+        return re.split(r"""</|[}"]""", answer)[0] if is_inside else answer
     return None
+
+
+def _bare(answer: str) -> str:
+    """An answer without its quotes, its full stop or its reason."""
+    answer = _REASON.sub("", answer.strip().rstrip(".! ")).strip(", ")
+    return _WRAPPED.sub(r"\1", answer).strip().rstrip(".! ")

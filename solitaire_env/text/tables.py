@@ -1,22 +1,43 @@
-"""A table as `print(state)` shows it and a person has edited it. Every game reads with this."""
+"""Reading a table as `print(state)` shows it and a person has edited it."""
 
 import re
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeAlias
+from itertools import zip_longest
+from typing import NamedTuple, TypeAlias
 
 from solitaire_env.deck.cards import CARD_PATTERN, NO_CARD, card_number, card_text, plain_cards
-from solitaire_env.text.grid import Row, grid_columns
 
 MAX_TABLE_CHARACTERS = 100_000
 UNSEEN = -1  # a card that is written as ## or ?
 
 Fields: TypeAlias = Mapping[str, int | Sequence[int]]  # of the `cards` observation, by name
 
+_GAP = "   "
+_WIDTH = 2  # of a card as it is printed
+_EMPTY = "--"
+_COLUMN_LINE = re.compile(r"\s*(?:COL|COLUMN|PILE)? *([0-9]{1,9}) *:([^:]*)")
 _OUTCOME = re.compile(r"(WON|LOST), SCORE -?\d+")
 _DASHES = str.maketrans("\u2013\u2014", "--")  # what a word processor makes of --
 _UNSEEN_WORD = re.compile(r"#+|\?+")
 _EMPTY_WORD = re.compile(r"-+[CDHS]?|\.|\[\d+\]")  # a gap, an empty foundation, or a slot
+
+
+class _Row(NamedTuple):
+    """A line of a grid, with its number in the whole text."""
+
+    number: int
+    text: str
+
+    @property
+    def words(self) -> list[str]:
+        return self.text.split()
+
+
+def grid_lines(columns: Sequence[Sequence[str]]) -> list[str]:
+    """Columns side by side, each from its foot downwards. An empty one is marked."""
+    rows = zip_longest(*(column or [_EMPTY] for column in columns), fillvalue=" " * _WIDTH)
+    return [_GAP.join(row).rstrip() for row in rows]
 
 
 def says_lost(text: str) -> bool:
@@ -32,7 +53,8 @@ class TypedTable:
     Args:
         text: The table.
         labels: Those that the game's `show` writes, without their colons. A value runs to the next
-            label or the end of its line. Every other line belongs to the grid.
+            label or the end of its line. Every other line belongs to the grid, whose columns may
+            also be written a line each, as in `2: ? 9C 8D`.
 
     Examples:
         >>> table = TypedTable("##   2C\\nac\\nWaste: 10h [3C]   Stock: 47", ["Waste", "Stock"])
@@ -43,18 +65,23 @@ class TypedTable:
     def __init__(self, text: str, labels: Iterable[str]) -> None:
         if len(text) > MAX_TABLE_CHARACTERS:
             raise ValueError(f"a table can have at most {MAX_TABLE_CHARACTERS:,} characters")
-        self._grid: list[Row] = []
+        self._grid: list[_Row] = []
+        self._listed: dict[int, list[str]] = {}  # the columns that have a line each, by number
         self._values: dict[str, str] = {}
         self._places: dict[int, str] = {}  # of the cards that have been read
         names = {label.upper(): label for label in labels}
         labelled = re.compile(rf"\b({'|'.join(map(re.escape, names))}) *:")
         for number, line in enumerate(plain_cards(text).translate(_DASHES).splitlines(), 1):
             start, *rest = labelled.split(line) if names else [line]
-            if ":" in start:
+            if column := _COLUMN_LINE.fullmatch(start):
+                if int(column[1]) in self._listed:
+                    raise ValueError(f"line {number} has a second column {column[1]}")
+                self._listed[int(column[1])] = _listed_words(column[2])
+            elif ":" in start:
                 known = ", ".join(f"'{label}:'" for label in names.values())
                 raise ValueError(f"line {number} has an unknown label: this game has {known}")
-            if start.strip() and not _OUTCOME.fullmatch(start.strip()):
-                self._grid.append(Row(number, start.rstrip()))
+            elif start.strip() and not _OUTCOME.fullmatch(start.strip()):
+                self._grid.append(_Row(number, start.rstrip()))
             for name, value in zip(rest[::2], rest[1::2], strict=True):
                 if names[name] in self._values:
                     raise ValueError(f"line {number} has a second '{names[name]}:'")
@@ -69,7 +96,7 @@ class TypedTable:
         """
         self._check_grid()
         columns = []
-        for column, words in enumerate(grid_columns(self._grid, count)):
+        for column, words in enumerate(self._column_words(count)):
             name = f"column {column + 1}"
             cards = self._cards(words, name, bool(face_down))
             unseen = cards.count(UNSEEN)
@@ -90,6 +117,8 @@ class TypedTable:
         An empty place, written as `--`, `.` or a number in brackets, is `NO_CARD`.
         """
         self._check_grid()
+        if self._listed:
+            raise ValueError("this game has no columns: write its rows, with no numbers")
         if len(self._grid) != len(widths):
             raise ValueError(f"the table has {len(self._grid)} rows, and must have {len(widths)}")
         rows = []
@@ -108,20 +137,20 @@ class TypedTable:
         Args:
             label: One of the table's.
             face_down: Whether a card may be `UNSEEN`.
-            advice: What to do about an unknown card, or a number in place of the cards.
+            advice: What to do about an unknown card, a number in place of cards, or no such line.
         """
-        words = re.sub(r"[][,]", " ", self._value(label)).split()
+        words = _listed_words(self._value(label, advice))
         for word in words:
             if word.isdecimal() or (_UNSEEN_WORD.fullmatch(word) and not face_down):
                 fault = f"'{label}:' has {reprlib.repr(word)}, but it must name its cards"
-                raise ValueError(f"{fault}. {advice}" if advice else fault)
+                raise _advised(fault, advice)
         return self._cards(words, f"'{label}:'", face_down)
 
-    def pile(self, label: str) -> list[int]:
+    def pile(self, label: str, face_down: bool = False, advice: str = "") -> list[int]:
         """`cards`, for a pile that is listed from its bottom, with its top card in brackets."""
-        if re.search(r"\][^]\w]*\w", self._value(label)):
+        if re.search(r"\][^]\w]*\w", self._value(label, advice)):
             raise ValueError(f"'{label}:' must end with its top card, the only one in brackets")
-        return self.cards(label)
+        return self.cards(label, face_down, advice)
 
     def number(self, label: str) -> int:
         """The number after a label."""
@@ -138,25 +167,38 @@ class TypedTable:
                 raise ValueError(f"{card_text(card)} is {places}")
             self._places[card] = place
 
-    def missing(self, count: int, place: str) -> list[int]:
+    def missing(self, count: int, place: str, advice: str = "") -> list[int]:
         """The cards that have not been read, which must be the `count` that are hidden.
 
         Args:
             count: How many the text says there are.
             place: Where they are, for the error, as in "in the stock".
+            advice: What to do if the table has too few cards.
         """
         cards = [card for card in range(52) if card not in self._places]
         if len(cards) != count:
-            raise ValueError(
+            raise _advised(
                 f"the cards do not add up to 52: the table has {count} {place}, but the number that"
-                f" it does not show is {len(cards)} ({' '.join(map(card_text, cards)) or 'none'})"
+                f" it does not show is {len(cards)} ({' '.join(map(card_text, cards)) or 'none'})",
+                advice if len(cards) > count else "",
             )
         return cards
 
-    def _value(self, label: str) -> str:
+    def _value(self, label: str, advice: str = "") -> str:
         if label not in self._values:
-            raise ValueError(f"the table has no line with '{label}:'")
+            raise _advised(f"the table has no line with '{label}:'", advice)
         return self._values[label]
+
+    def _column_words(self, count: int) -> list[list[str]]:
+        if not self._listed:
+            return _grid_columns(self._grid, count)
+        if self._grid:
+            raise ValueError(f"line {self._grid[0].number} has no column's number, as others do")
+        if sorted(self._listed) != [*range(1, count + 1)]:
+            raise ValueError(
+                f"the columns' lines must be numbered 1 to {count}: write {_EMPTY} for an empty one"
+            )
+        return [words for _, words in sorted(self._listed.items())]
 
     def _check_grid(self) -> None:
         """A word that is no card is a likelier fault than the shape that it gives the grid."""
@@ -177,6 +219,14 @@ class TypedTable:
         return card
 
 
+def _advised(fault: str, advice: str) -> ValueError:
+    return ValueError(f"{fault}. {advice}" if advice else fault)
+
+
+def _listed_words(text: str) -> list[str]:
+    return re.sub(r"[][,]", " ", text).split()
+
+
 def _read(word: str, place: str) -> int:
     if re.fullmatch(CARD_PATTERN, bare := word.strip("[]")):
         return card_number(bare)
@@ -185,3 +235,75 @@ def _read(word: str, place: str) -> int:
     if _EMPTY_WORD.fullmatch(word):
         return NO_CARD
     raise ValueError(f"{place} has {reprlib.repr(word)}, which is not a card such as 7H or 10S")
+
+
+def _grid_columns(rows: Sequence[_Row], count: int) -> list[list[str]]:
+    """The words of each column. The first row has one in every column, and shows where they are.
+
+    A `10H` or a `?` is not as wide as the card that it replaced. Whoever typed it has either
+    lined the row up again or left the spaces alone, so both are tried, and they must not disagree.
+    """
+    if not rows:
+        raise ValueError("the table has no columns")
+    for row in rows:
+        fault = f"line {row.number} has {len(row.words)} columns, and the game has {count}"
+        if len(row.words) > count:
+            raise ValueError(fault)
+        if len(row.words) < count and row is rows[0]:
+            raise ValueError(f"{fault}: write {_EMPTY} for an empty column")
+    readings = []
+    faults = []
+    for as_printed in (False, True):
+        try:
+            readings.append(_columns(rows, count, as_printed))
+        except _MisalignedError as fault:
+            faults.append(fault)
+    if readings and readings[0] == readings[-1]:
+        return readings[0]
+    furthest = max(faults, key=lambda fault: fault.row, default=_MisalignedError(rows[-1]))
+    raise ValueError(
+        f"the columns do not line up in line {furthest.row.number}{furthest.detail}. Put each card"
+        f" straight under the one above it, with spaces, or write each column on a line of its own,"
+        " as in '2: ? 9C 8D'"
+    )
+
+
+class _MisalignedError(Exception):
+    def __init__(self, row: _Row, detail: str = "") -> None:
+        self.row = row
+        self.detail = detail
+
+
+def _columns(rows: Sequence[_Row], count: int, as_printed: bool) -> list[list[str]]:
+    # Single spaces are what is left once a program has squeezed out the gaps.
+    has_ruler = not re.search(r"\S \S|\t", rows[0].text)
+    ruler = _spans(rows[0], as_printed) if has_ruler else []
+    columns: list[list[str]] = [[] for _ in range(count)]
+    for depth, row in enumerate(rows):
+        places = range(count) if len(row.words) == count else _places(row, ruler, as_printed)
+        for place, word in zip(places, row.words, strict=True):
+            if not word.strip("-."):
+                continue
+            if len(columns[place]) != depth:
+                raise _MisalignedError(row, f": column {place + 1} has a gap above {word}")
+            columns[place].append(word)
+    return columns
+
+
+def _places(row: _Row, ruler: list[tuple[int, int]], as_printed: bool) -> list[int]:
+    """The column of each word: the one that starts or ends where it does."""
+    places = [
+        place
+        for start, end in _spans(row, as_printed)
+        for place, span in enumerate(ruler)
+        if start == span[0] or end == span[1]
+    ]
+    if "\t" in row.text or not len(row.words) == len(places) == len({*places}):
+        raise _MisalignedError(row)
+    return places
+
+
+def _spans(row: _Row, as_printed: bool) -> list[tuple[int, int]]:
+    """Where each word starts and ends, as it stands or as if every word were a printed card."""
+    text = re.sub(r"\S+", "#" * _WIDTH, row.text) if as_printed else row.text
+    return [word.span() for word in re.finditer(r"\S+", text)]

@@ -23,7 +23,7 @@ from solitaire_env.records.starts import (
 )
 from solitaire_env.records.state import check_state
 from solitaire_env.solver import BUDGET
-from solitaire_env.solver.dealer import solver_for
+from solitaire_env.solver.solving import solver_for
 
 DEFAULT_DEALS = 10_000
 

@@ -38,7 +38,7 @@ from solitaire_env.authoring import Array, Game, Variant
 from solitaire_env.engine.batch import MASK_REMEDIES
 from solitaire_env.engine.keywords import Settings
 from solitaire_env.records.starts import check_starts
-from solitaire_env.solver.dealer import solver_for
+from solitaire_env.solver.solving import solver_for
 
 
 def evaluate(

@@ -12,7 +12,7 @@ from solitaire_env import State, load_game
 from solitaire_env.authoring import Caption, Card, Space, cards
 from solitaire_env.contract.game import NO_ACTION
 from solitaire_env.drawing.svg import scene_of
-from solitaire_env.text.rules import rules_in_words
+from solitaire_env.text.prompts import rules_in_words
 
 
 class Hint(NamedTuple):

@@ -3,11 +3,14 @@
 import re
 
 from solitaire_env.contract.variant import Variant
-from solitaire_env.deck.cards import NO_CARD, RANKS, card_text, cards_among, words_of
-from solitaire_env.games.golf.position import COLUMNS, PLACES, ROWS, TURN
+from solitaire_env.contract.view import Pile, PileMove
+from solitaire_env.deck.cards import NO_CARD, card_text, words_of
+from solitaire_env.games.golf.position import COLUMNS, PLACES, ROWS, STOCK, TURN
 from solitaire_env.kernels.arrays import Record
-from solitaire_env.text.grid import grid_lines
-from solitaire_env.text.tables import Fields, TypedTable
+from solitaire_env.kernels.bits import members_of
+from solitaire_env.text.forms import TableForm
+from solitaire_env.text.moves import Grammar
+from solitaire_env.text.tables import Fields
 
 _RULES = """\
 Clear the seven columns onto the waste.
@@ -23,8 +26,14 @@ The columns hang downwards, so the lowest card of each is the exposed one. -- is
 The waste is listed from its bottom, and its top card is in brackets.
 A move is written as "CARD on CARD" or "turn the stock"."""
 
-_TURNING = {"T", "TURN", "D", "DRAW", "DEAL", "FLIP", "STOCK", "NEXT"}
-_FILLERS = {"MOVE", "PUT", "PLAY", "THE", "ON", "ONTO", "TO", "FROM", "WASTE", "CARD", "->"}
+_COLUMNS = [Pile("column", f"column {column + 1}") for column in range(COLUMNS)]
+_WASTE = Pile("waste", "waste", aliases="foundation")
+_STOCK = Pile("stock", "stock", face_down=STOCK)
+_FORM = TableForm(
+    [*_COLUMNS, _WASTE, _STOCK],
+    "{column:columns}\n\nWaste: {waste:up}\nStock: {stock:count}   Cleared: {score} of 35",
+)
+_RANK = re.compile(r"(?:PLAY )?(?:THE )?(10|[A2-9JQK])")  # T turns the stock
 
 
 def rules(variant: Variant) -> str:
@@ -45,35 +54,38 @@ def cleared(position: Record) -> str:
     return f"Cleared: {PLACES - int(position['left']).bit_count()} of {PLACES}"
 
 
+def piles(position: Record) -> list[Pile]:
+    return [
+        *(pile._replace(cards=column_cards(position, c)) for c, pile in enumerate(_COLUMNS)),
+        _WASTE._replace(cards=waste(position), marked=[position["top"]]),
+        _STOCK._replace(face_down=int(position["stock_size"])),
+    ]
+
+
+def moves(position: Record) -> list[PileMove]:
+    legal = members_of(position["legal"])
+    return [PileMove(c, card, "waste") for card, c in _exposed(position).items() if c in legal]
+
+
 def _exposed(position: Record) -> dict[int, int]:
     """Each exposed card's column."""
     return {cards[-1]: c for c in range(COLUMNS) if (cards := column_cards(position, c))}
 
 
 def show(position: Record) -> str:
-    columns = [[*map(card_text, column_cards(position, c))] for c in range(COLUMNS)]
-    *covered, top = map(card_text, waste(position))
-    return "\n".join(
-        [
-            *grid_lines(columns),
-            "",
-            f"Waste: {' '.join([*covered, f'[{top}]'])}",
-            f"Stock: {position['stock_size']}   {cleared(position)}",
-        ]
-    )
+    return _FORM.show(piles(position), score=PLACES - int(position["left"]).bit_count())
 
 
 def read_table(text: str, variant: Variant) -> Fields:
-    table = TypedTable(text, ["Waste", "Stock", "Cleared"])
+    *columns, played, stock = _FORM.read(text)
     places = [NO_CARD] * PLACES
-    for column, cards in enumerate(table.columns(COLUMNS)):
-        if len(cards) > ROWS:
-            raise ValueError(f"column {column + 1} has {len(cards)} cards, and was dealt {ROWS}")
-        places[column : COLUMNS * len(cards) : COLUMNS] = cards
-    if not (played := table.pile("Waste")):
+    for column, pile in enumerate(columns):
+        if pile.height > ROWS:
+            raise ValueError(f"{pile.name} has {pile.height} cards, and was dealt {ROWS}")
+        places[column : COLUMNS * pile.height : COLUMNS] = pile.cards
+    if not played.cards:
         raise ValueError("the waste is empty: list all of its cards, with the top one last")
-    stock = table.missing(table.number("Stock"), "in the stock")
-    return {"columns": places, "waste": played, "stock_size": len(stock)}
+    return {"columns": places, "waste": played.cards, "stock_size": stock.height}
 
 
 def describe(position: Record, action: int) -> str:
@@ -82,35 +94,30 @@ def describe(position: Record, action: int) -> str:
     return f"{card_text(column_cards(position, action)[-1])} on {card_text(position['top'])}"
 
 
-def _column_of_rank(position: Record, rank: str) -> int:
-    exposed = _exposed(position)
-    cards = [card for card in exposed if card_text(card)[0] == rank.replace("10", "T")]
-    if not cards:
-        raise ValueError(f"no exposed card has the rank {rank}")
-    if len(cards) > 1:
-        raise ValueError(f"{' and '.join(map(card_text, cards))} are exposed: say which")
-    return exposed[cards[0]]
+def _action_for(position: Record, card: int, targets: list[Pile]) -> int:
+    if card not in _exposed(position):
+        raise ValueError(f"{card_text(card)} is not the exposed card of a column")
+    if all(pile.kind != "waste" for pile in targets):
+        raise ValueError(f"a card goes only on the waste, on {card_text(position['top'])}")
+    return _exposed(position)[card]
+
+
+_FORMS = 'the card to play, as in "7H" or "7H on 8S", or "turn"'
+_GRAMMAR = Grammar(piles, moves, describe, _action_for, {"turn the stock": TURN}, _FORMS)
 
 
 def parse(position: Record, text: str) -> int:
-    words = [word for word in words_of(text) if word not in _FILLERS]
-    if words and {*words} <= _TURNING:
-        return TURN
-    if numbered := re.fullmatch(r"COL(?:UMN)? ?([0-9]{1,9})", " ".join(words)):
-        if not 1 <= int(numbered[1]) <= COLUMNS:
-            raise ValueError(f"columns are numbered 1 to {COLUMNS}")
-        return int(numbered[1]) - 1
-    if len(words) == 1 and words[0] in [*RANKS, "10"]:
-        return _column_of_rank(position, words[0])
-    cards = cards_among(words)
-    if len(cards) not in (1, 2) or len(cards) != len(words):
-        raise ValueError('a move is the card to play, as in "7H", or "turn"')
-    if cards[1:] not in ([], [position["top"]]):
-        top = card_text(position["top"])
-        raise ValueError(f"the top of the waste is {top}, not {card_text(cards[1])}")
-    if cards[0] not in _exposed(position):
-        raise ValueError(f"{card_text(cards[0])} is not the exposed card of a column")
-    return _exposed(position)[cards[0]]
+    """Suits do not matter here, so a rank alone names a card too."""
+    if rank := _RANK.fullmatch(" ".join(words_of(text))):
+        cards = [
+            c for c in map(card_text, _exposed(position)) if c[0] == rank[1].replace("10", "T")
+        ]
+        if not cards:
+            raise ValueError(f"no exposed card has the rank {rank[1]}")
+        if len(cards) > 1:
+            raise ValueError(f"{' and '.join(cards)} are exposed: say which")
+        text = cards[0]
+    return _GRAMMAR.parse(position, text)
 
 
 def refusal(position: Record, action: int) -> str:

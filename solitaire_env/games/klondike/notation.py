@@ -1,10 +1,10 @@
 """Klondike in words."""
 
-import re
 from itertools import pairwise
 
 from solitaire_env.contract.variant import Variant
-from solitaire_env.deck.cards import SUIT_NAMES, SUITS, card_text, cards_among, is_red, words_of
+from solitaire_env.contract.view import Pile, PileMove
+from solitaire_env.deck.cards import SUIT_NAMES, SUITS, card_text, is_red
 from solitaire_env.games.klondike.position import (
     COLUMNS,
     CONCEDE,
@@ -16,8 +16,9 @@ from solitaire_env.games.klondike.position import (
 )
 from solitaire_env.kernels.arrays import Record
 from solitaire_env.kernels.bits import members_of
-from solitaire_env.text.grid import grid_lines
-from solitaire_env.text.tables import UNSEEN, Fields, TypedTable
+from solitaire_env.text.forms import TableForm
+from solitaire_env.text.moves import Grammar
+from solitaire_env.text.tables import Fields
 
 _RULES = """\
 Build each suit on its foundation, from ace to king. No card comes back from there.
@@ -40,14 +41,24 @@ listed in the order of turning, and the cards in reach are in brackets.
 A move is written as "CARD on CARD", "CARD to an empty column" or "CARD to its foundation".
 If there is none, "concede"."""
 
-_SHIFT = re.compile(r"\bshifting\b.*", re.IGNORECASE)  # it follows from the rest of the move
-_CONCEDING = {"CONCEDE", "RESIGN", "GIVE", "UP"}
-_UP = {"UP", "HOME", "FOUNDATION", "FOUNDATIONS", "F"}
-_DOWN = {"DOWN", "COLUMN", "TABLEAU", "EMPTY", "SPACE"}
-_TURNING = {"TURN", "DRAW", "DEAL", "FLIP"}
-_FILLERS = {"MOVE", "PUT", "PLAY", "SEND", "THE", "A", "AN", "ITS", "ON", "ONTO", "TO", "->"}
-_FILLERS |= {"FROM", "STOCK", "WASTE"}
-_SUIT_OF_WORD = {name.upper()[:end]: s for s, name in enumerate(SUIT_NAMES) for end in (-1, None)}
+_FOUNDATIONS = [
+    Pile("foundation", f"{name} foundation", suit=suit, blank=f"-{SUITS[suit]}")
+    for suit, name in enumerate(SUIT_NAMES)
+]
+_COLUMNS = [Pile("column", f"column {column + 1}", face_down=column) for column in range(COLUMNS)]
+# The stock is turned for the player, so a card of either comes from both.
+_WASTE = Pile("waste", "waste", aliases="stock")
+_STOCK = Pile("stock", "stock", aliases="waste")
+_FORM = TableForm(
+    [*_COLUMNS, _WASTE, _STOCK, *_FOUNDATIONS],
+    "Foundations: {foundation:tops}\n\n{column:columns}\n\nWaste: {waste:up}\nStock: {stock:down}",
+    marks_top=False,
+    advice=(
+        "The order of the stock is known in this game, since you may page through it as often as"
+        " you like. Fan out the waste and list it from its bottom, and then list the stock from"
+        " its next card. If you may not look, ask about vegas, whose stock is unseen"
+    ),
+)
 
 
 def rules(variant: Variant) -> str:
@@ -108,59 +119,63 @@ def _placing(position: Record, card: int) -> str:
     return f"{card_text(card)} {f'on {card_text(run[-1])}' if run else 'to an empty column'}"
 
 
-def show(position: Record) -> str:
-    columns = [
-        ["##"] * position["face_down"][c] + [*map(card_text, run_of(position, c))]
-        for c in range(COLUMNS)
-    ]
-    tops = [foundation(position, suit)[-1:] for suit in range(4)]
-    founded = " ".join(
-        card_text(*top) if top else f"-{s}" for s, top in zip(SUITS, tops, strict=True)
-    )
-    reach = members_of(position["reach"])
+def piles(position: Record) -> list[Pile]:
+    stock = stock_of(position)
     turned = position["waste_size"]
-    row = [f"[{card_text(c)}]" if c in reach else card_text(c) for c in stock_of(position)]
-    return "\n".join(
-        [
-            f"Foundations: {founded}",
-            "",
-            *grid_lines(columns),
-            "",
-            f"Waste: {' '.join(row[:turned]) or '--'}",
-            f"Stock: {' '.join(row[turned:]) or '--'}",
-        ]
-    )
+    reach = members_of(position["reach"])
+    return [
+        *(
+            pile._replace(cards=run_of(position, c), face_down=int(position["face_down"][c]))
+            for c, pile in enumerate(_COLUMNS)
+        ),
+        _WASTE._replace(cards=stock[:turned], marked=reach),
+        _STOCK._replace(cards=stock[turned:][::-1], marked=reach),
+        *(pile._replace(cards=foundation(position, s)) for s, pile in enumerate(_FOUNDATIONS)),
+    ]
+
+
+def moves(position: Record) -> list[PileMove]:
+    """Two columns that take one card are alike, since the cards on it can shift between them."""
+    legal = members_of(position["legal"])
+    down = [
+        PileMove(card, card, _COLUMNS[column].name)
+        for card in legal
+        if card < TO_FOUNDATION
+        for column in columns_for(position, card)
+    ]
+    up = [
+        PileMove(action, _next_up(position, action), pile.name)
+        for action, pile in enumerate(_FOUNDATIONS, TO_FOUNDATION)
+        if action in legal
+    ]
+    return down + up
+
+
+def show(position: Record) -> str:
+    return _FORM.show(piles(position))
 
 
 def read_table(text: str, variant: Variant) -> Fields:
-    table = TypedTable(text, ["Foundations", "Waste", "Stock"])
-    where = [FACE_DOWN] * 52
-    for top in table.cards("Foundations"):
-        ace = top - top % 13
-        table.imply(range(ace, top), f"the foundation under {card_text(top)}")
-        where[ace : top + 1] = [ON_FOUNDATION] * (top + 1 - ace)
-    columns = table.columns(COLUMNS, face_down=range(COLUMNS))
-    face_down = [cards.count(UNSEEN) for cards in columns]
-    for column, cards in enumerate(columns):
-        run = cards[face_down[column] :]
-        for below, card in pairwise(run):
+    typed = _FORM.read(text)
+    *columns, waste, stock = typed[:-4]
+    for pile in columns:
+        for below, card in pairwise(pile.cards):
             if not _goes_on(card, below):
                 raise ValueError(
-                    f"column {column + 1} has {card_text(card)} on {card_text(below)}, but a card"
+                    f"{pile.name} has {card_text(card)} on {card_text(below)}, but a card"
                     " lies only on one that is a rank higher and of the other colour"
                 )
-        for card in run:
-            where[card] = column
-    paging = "The order of the stock is known in this game: page through it, and list every card"
-    waste = table.cards("Waste", advice=paging)
-    stock = waste + table.cards("Stock", advice=paging)
-    table.missing(sum(face_down), "face down")
-    if len(stock) > STOCK:
-        raise ValueError(f"the waste and the stock have {len(stock)} cards, and were dealt {STOCK}")
-    for card in stock:
-        where[card] = IN_STOCK
-    waste_size = len(waste) % STOCK  # a waste of all the cards is turned over
-    return {"where": where, "stock": stock, "face_down": face_down, "waste_size": waste_size}
+    turning = [*waste.cards, *reversed(stock.cards)]
+    if len(turning) > STOCK:
+        raise ValueError(f"the waste and the stock have {len(turning)} cards, of {STOCK} dealt")
+    places = [*range(COLUMNS), IN_STOCK, IN_STOCK, *[ON_FOUNDATION] * 4]
+    where = {card: place for pile, place in zip(typed, places, strict=True) for card in pile.cards}
+    return {
+        "where": [where.get(card, FACE_DOWN) for card in range(52)],
+        "stock": turning,
+        "face_down": [pile.face_down for pile in columns],
+        "waste_size": waste.height % STOCK,  # a waste of all the cards is turned over
+    }
 
 
 def describe(position: Record, action: int) -> str:
@@ -174,58 +189,19 @@ def describe(position: Record, action: int) -> str:
     return f"{card_text(card)} to its foundation{shift}"
 
 
-def _sent_up(position: Record, card: int) -> int:
-    if (action := action_up(position, card)) is not None:
-        return action
-    if position["where"][card] == ON_FOUNDATION:
-        raise ValueError(f"{card_text(card)} is already on its foundation")
+def _action_for(position: Record, card: int, targets: list[Pile]) -> int:
+    kinds = {pile.kind for pile in targets}
+    up = action_up(position, card)
+    if up is not None and "foundation" in kinds:
+        return up
+    if kinds != {"foundation"} or position["where"][card] == ON_FOUNDATION:
+        return card
     taken = card_text(_next_up(position, TO_FOUNDATION + card // 13))
     raise ValueError(f"{card_text(card)} cannot go up yet: its foundation takes {taken} next")
 
 
-def _put_on(position: Record, card: int, other: int) -> int:
-    name = card_text(card)
-    if other == card - 1 and card % 13 and position["where"][other] == ON_FOUNDATION:
-        return _sent_up(position, card)
-    if _is_king(card):
-        raise ValueError("a king moves only to an empty column")
-    if not _goes_on(card, other):
-        raise ValueError(f"{name} goes only on {_parents(card)}: one rank higher, the other colour")
-    if other not in members_of(position["exposed"]):
-        raise ValueError(f"{card_text(other)} is not the exposed card of a column")
-    return card
-
-
-def _either_way(position: Record, card: int) -> int:
-    legal = members_of(position["legal"])
-    up = action_up(position, card)
-    if up in legal and card in legal:
-        raise ValueError(f'say which: "{_placing(position, card)}" or "{card_text(card)} up"')
-    return card if up is None or card in legal else up
-
-
-def parse(position: Record, text: str) -> int:
-    words = words_of(_SHIFT.sub("", text))
-    if {*words} <= _CONCEDING and words not in ([], ["UP"]):
-        return CONCEDE
-    if {*words} & _TURNING or words == ["STOCK"]:
-        raise ValueError("the stock is turned for you: name any card that is in reach")
-    words = [word for word in words if word not in _FILLERS]
-    cards = cards_among(words)
-    up = {*words} & _UP
-    down = {*words} & _DOWN
-    named = [word for word in words if word not in _UP | _DOWN]
-    if len(named) == 1 and named[0] in _SUIT_OF_WORD and not down:
-        return TO_FOUNDATION + _SUIT_OF_WORD[named[0]]
-    if len(cards) not in (1, 2) or len(cards) != len(named) or (up and down):
-        raise ValueError('a move is a card and where it goes, as in "7H on 8S" or "7H up"')
-    if up:
-        return _sent_up(position, cards[0])
-    if len(cards) == 2:
-        return _put_on(position, *cards)
-    if down & {"EMPTY", "SPACE"} and not _is_king(cards[0]):
-        raise ValueError("only a king moves to an empty column")
-    return cards[0] if down else _either_way(position, cards[0])
+_FORMS = 'a card and where it goes, as in "7H on 8S" or "7H up" (the stock is turned for you)'
+parse = Grammar(piles, moves, describe, _action_for, {"concede": CONCEDE}, _FORMS).parse
 
 
 def refusal(position: Record, action: int) -> str:

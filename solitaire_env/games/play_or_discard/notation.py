@@ -1,9 +1,11 @@
 """Play or Discard in words."""
 
 import re
+from dataclasses import replace
 
 from solitaire_env.contract.game import NO_ACTION
 from solitaire_env.contract.variant import Variant
+from solitaire_env.contract.view import Pile, PileMove
 from solitaire_env.deck.cards import card_text, plain_cards
 from solitaire_env.games.play_or_discard.rules import LEAVE, PLAY, slot_of
 from solitaire_env.games.pyramid import notation as pyramid
@@ -20,6 +22,15 @@ _SLOT_LINE = re.compile(r"A PLAY GOES TO SLOT *\w*\.?")
 
 def rules(variant: Variant) -> str:
     return f"{pyramid.rules(variant)}\n{_MADE_FOR_YOU}"
+
+
+piles = pyramid.piles
+
+
+def moves(position: Record) -> list[PileMove]:
+    actions = {slot_of(position): PLAY, DISCARD: LEAVE}
+    chosen = [move for move in pyramid.moves(position) if move.action in actions]
+    return [move._replace(action=actions[move.action]) for move in chosen]
 
 
 def show(position: Record) -> str:
@@ -53,14 +64,19 @@ def forced_moves(before: Record, action: int, after: Record) -> list[str]:
     ]
 
 
-def parse(position: Record, text: str) -> int:
-    slot = slot_of(position)
-    narrowed = position.copy()
-    narrowed["legal"] = 1 << slot  # so that a bare "play" means this slot
-    action = pyramid.parse(narrowed, text)
-    if action not in (slot, DISCARD):
-        raise ValueError(f"in this game the slot is chosen for you, and it is slot {slot}")
-    return LEAVE if action == DISCARD else PLAY
+def _action_for(position: Record, card: int, targets: list[Pile]) -> int:
+    pyramid.GRAMMAR.action_for(position, card, targets)
+    raise ValueError(f"in this game the slot is chosen for you, and it is slot {slot_of(position)}")
+
+
+parse = replace(
+    pyramid.GRAMMAR,
+    moves=moves,
+    describe=describe,
+    action_for=_action_for,
+    commands=dict.fromkeys(pyramid.GRAMMAR.commands, LEAVE),
+    forms='"play" or "discard"',
+).parse
 
 
 def refusal(position: Record, action: int) -> str:

@@ -1,11 +1,14 @@
 """Pyramid Builder in words."""
 
 from solitaire_env.contract.variant import Variant
-from solitaire_env.deck.cards import NO_CARD, card_text, cards_among, words_of
-from solitaire_env.games.pyramid.position import BASE, DISCARD, LANE, ROW, SLOTS, UNDER
+from solitaire_env.contract.view import Pile, PileMove
+from solitaire_env.deck.cards import NO_CARD, card_text
+from solitaire_env.games.pyramid.position import BASE, DISCARD, LANE, ROW, SLOTS, STOCK, UNDER
 from solitaire_env.kernels.arrays import Record
 from solitaire_env.kernels.bits import members_of
-from solitaire_env.text.tables import Fields, TypedTable
+from solitaire_env.text.forms import TableForm
+from solitaire_env.text.moves import Grammar
+from solitaire_env.text.tables import Fields
 
 _RULES = """\
 Fill all 21 slots of the pyramid. A slot is open once the two cards under it are there.
@@ -33,9 +36,26 @@ LEGEND = f"""\
 {TABLE_LEGEND}
 A move is written as "CARD to slot NUMBER" or "discard CARD"."""
 
-_DISCARDING = {"D", "DISCARD", "NEXT", "PASS", "TURN", "DRAW"}
-_FILLERS = {"P", "PLAY", "PUT", "PLACE", "THE", "IT", "CARD", "SLOT"}
-_FILLERS |= {"IN", "INTO", "ON", "TO", "AND"}
+# The base and then the slots, in the order of a position's places.
+_PLACES = [Pile("base", f"base {place + 1}") for place in range(BASE)]
+_PLACES += [Pile("slot", f"slot {slot}", aliases="pyramid") for slot in range(SLOTS)]
+_ROWS = [_PLACES[:BASE]]
+_ROWS += [[_PLACES[BASE + s] for s in range(SLOTS) if ROW[s] == row] for row in range(1, BASE)]
+_OFFER = Pile("offer", "offer", blank="-", aliases="stock waste")
+_DISCARDS = Pile("discards", "discard pile", blank="-", aliases="waste")
+_STOCK = Pile("stock", "stock", face_down=STOCK)
+_FORM = TableForm(
+    [*_PLACES, _OFFER, _DISCARDS, _STOCK],
+    "{:rows}\n\nOn offer: {offer:up}    Stock: {stock:count}\nUnder it: {discards:down}",
+    rows=[
+        {
+            p.name: 2 + 3 * r + 6 * lane
+            for p, (r, lane) in zip(_PLACES, _CELLS, strict=True)
+            if r == row
+        }
+        for row in reversed(range(BASE))
+    ],
+)
 
 
 def rules(variant: Variant) -> str:
@@ -55,35 +75,45 @@ def _under(position: Record, slot: int) -> list[int]:
     return [int(card) for card in position["cards"][UNDER[:, slot]]]
 
 
-def show(position: Record) -> str:
-    def cell(slot: int) -> str:
-        if (card := position["cards"][BASE + slot]) != NO_CARD:
-            return card_text(card)
-        return f"[{slot}]" if is_open(position, slot) else "."
+def piles(position: Record) -> list[Pile]:
+    places = [
+        place._replace(cards=[] if card == NO_CARD else [card])
+        for place, card in zip(_PLACES, position["cards"].tolist(), strict=False)
+    ]
+    for slot, place in enumerate(places[BASE:]):
+        blank = f"[{slot}]" if is_open(position, slot) else "."
+        places[BASE + slot] = place._replace(rests_on=_under(position, slot), blank=blank)
+    cards = pile(position)
+    return [
+        *places,
+        _OFFER._replace(cards=cards[-1:]),
+        _DISCARDS._replace(cards=cards[:-1]),
+        _STOCK._replace(face_down=int(position["stock_size"])),
+    ]
 
-    rows = [[cell(slot) for slot in range(SLOTS) if ROW[slot] == row] for row in range(6, 0, -1)]
-    rows.append([card_text(card) for card in position["cards"][:BASE]])
-    lines = ["   " * (BASE - len(row)) + "".join(f"{c:^6}" for c in row) for row in rows]
-    on_offer, *discards = [card_text(card) for card in reversed(pile(position))] or ["-"]
-    lines += ["", f"On offer: {on_offer}    Stock: {position['stock_size']}"]
-    lines.append(f"Under it: {' '.join(discards) or '-'}")
-    return "\n".join(line.rstrip() for line in lines)
+
+def moves(position: Record) -> list[PileMove]:
+    return [
+        PileMove(slot, pile(position)[-1], _DISCARDS.name if slot == DISCARD else f"slot {slot}")
+        for slot in members_of(position["legal"])
+    ]
+
+
+def show(position: Record) -> str:
+    return _FORM.show(piles(position))
 
 
 def read_table(text: str, variant: Variant) -> Fields:
-    table = TypedTable(text, ["On offer", "Stock", "Under it"])
-    places = [card for row in reversed(table.rows(range(1, BASE + 1))) for card in row]
+    *typed, offer, discards, stock = _FORM.read(text)
+    places = [place.cards[0] if place.cards else NO_CARD for place in typed]
     if NO_CARD in places[:BASE]:
         raise ValueError(f"the lowest row must have {BASE} cards")
     for slot, card in enumerate(places[BASE:]):
         if card != NO_CARD and NO_CARD in [places[place] for place in UNDER[:, slot]]:
             raise ValueError(f"{card_text(card)} is in slot {slot}, without two cards under it")
-    on_offer = table.cards("On offer")
-    discards = table.cards("Under it")
-    if len(on_offer) != 1 and (on_offer or discards or NO_CARD in places):
+    if offer.height != 1 and (offer.cards or discards.cards or NO_CARD in places):
         raise ValueError("'On offer:' must be followed by one card")
-    stock = table.missing(table.number("Stock"), "in the stock")
-    return {"pyramid": places, "pile": [*reversed(discards), *on_offer], "stock_size": len(stock)}
+    return {"pyramid": places, "pile": [*discards.cards, *offer.cards], "stock_size": stock.height}
 
 
 def describe(position: Record, action: int) -> str:
@@ -91,32 +121,27 @@ def describe(position: Record, action: int) -> str:
     return f"discard {card}" if action == DISCARD else f"{card} to slot {action}"
 
 
-def parse(position: Record, text: str) -> int:
-    words = words_of(text)
-    cards = cards_among(words)
-    on_offer = pile(position)[-1]
-    numbers = [word for word in words if word.isascii() and word.isdigit() and len(word) < 9]
-    rest = {word for word in words if not cards_among([word])} - {*numbers} - _FILLERS
-    if not words or rest - _DISCARDING or len(numbers) + bool(rest) > 1 or len(cards) > 3:
-        raise ValueError('a move is a slot\'s number, as in "3" or "play in slot 3", or "discard"')
-    if len(cards) % 2 and cards[0] != on_offer:
-        raise ValueError(f"the card on offer is {card_text(on_offer)}, not {card_text(cards[0])}")
-    if rest:
-        return DISCARD
-    if numbers:
-        if int(numbers[0]) >= SLOTS:
-            raise ValueError(f"slots are numbered 0 to {SLOTS - 1}")
-        return int(numbers[0])
-    if len(cards) >= 2:  # as in "on 3S and KH"
-        for slot in range(SLOTS):
-            if {*_under(position, slot)} == {*cards[-2:]}:
-                return slot
-        raise ValueError(f"no slot rests on {card_text(cards[-2])} and {card_text(cards[-1])}")
-    slots = [slot for slot in members_of(position["legal"]) if slot != DISCARD]
-    if len(slots) != 1:
-        fitting = f"slots {', '.join(map(str, slots))}: say which" if slots else "no open slot"
-        raise ValueError(f"{card_text(on_offer)} fits {fitting}")
-    return slots[0]
+def _action_for(position: Record, card: int, targets: list[Pile]) -> int:
+    offered = pile(position)[-1]
+    if card != offered:
+        raise ValueError(f"the card on offer is {card_text(offered)}, not {card_text(card)}")
+    if len(targets) == 1 and targets[0].kind in ("slot", "discards"):
+        return DISCARD if targets[0].kind == "discards" else int(targets[0].name.split()[1])
+    raise ValueError(
+        f"{card_text(card)} fits no {'' if len(targets) == SLOTS else 'such '}open slot"
+    )
+
+
+GRAMMAR = Grammar(
+    piles,
+    moves,
+    describe,
+    _action_for,
+    commands={"pass": DISCARD, "turn the stock": DISCARD},
+    forms='a slot\'s number, as in "3" or "play in slot 3", or "discard"',
+    offered_to="slot",
+)
+parse = GRAMMAR.parse
 
 
 def refusal(position: Record, action: int) -> str:

@@ -3,7 +3,8 @@
 from itertools import pairwise
 
 from solitaire_env.contract.variant import Variant
-from solitaire_env.deck.cards import card_text, cards_among, words_of
+from solitaire_env.contract.view import Pile, PileMove
+from solitaire_env.deck.cards import card_text
 from solitaire_env.games.scorpion.position import (
     COLUMNS,
     CONCEDE,
@@ -13,8 +14,10 @@ from solitaire_env.games.scorpion.position import (
     UNKNOWN,
 )
 from solitaire_env.kernels.arrays import Record
-from solitaire_env.text.grid import grid_lines
-from solitaire_env.text.tables import UNSEEN, Fields, TypedTable
+from solitaire_env.kernels.bits import members_of
+from solitaire_env.text.forms import TableForm
+from solitaire_env.text.moves import Grammar
+from solitaire_env.text.tables import Fields
 
 _RULES = """\
 Build four columns, each from king down to ace in one suit.
@@ -32,8 +35,11 @@ The columns hang downwards, so the lowest card of each is the exposed one.
 ## is a face-down card, and -- is an empty column.
 A move is written as "CARD on CARD" or "CARD to an empty column". If there is none, "concede"."""
 
-_CONCEDING = {"CONCEDE", "RESIGN", "GIVE", "UP"}
-_FILLERS = {"MOVE", "PUT", "PLAY", "THE", "A", "AN", "ON", "ONTO", "TO", "EMPTY", "COLUMN", "->"}
+_COLUMNS = [
+    Pile("column", f"column {column + 1}", face_down=DEALT_FACE_DOWN // COLUMNS)
+    for column in range(COLUMNS)
+]
+_FORM = TableForm(_COLUMNS, "{column:columns}\n\nIn place: {score} of 52")
 
 
 def rules(variant: Variant) -> str:
@@ -54,27 +60,35 @@ def _is_king(card: int) -> bool:
     return card % 13 == 12
 
 
-def show(position: Record) -> str:
-    columns = [
-        ["##" if card is None else card_text(card) for card in column_cards(position, c)]
-        for c in range(COLUMNS)
+def piles(position: Record) -> list[Pile]:
+    columns = [column_cards(position, column) for column in range(COLUMNS)]
+    return [
+        pile._replace(cards=[c for c in cards if c is not None], face_down=cards.count(None))
+        for pile, cards in zip(_COLUMNS, columns, strict=True)
     ]
-    in_place = int(position["placed"]).bit_count()
-    return "\n".join([*grid_lines(columns), "", f"In place: {in_place} of 52"])
+
+
+def moves(position: Record) -> list[PileMove]:
+    return [
+        PileMove(card, card, pile.name)
+        for card in members_of(position["legal"])
+        for pile, top in zip(_COLUMNS, position["top"], strict=True)
+        if top == (TABLE if _is_king(card) else card + 1)
+    ]
+
+
+def show(position: Record) -> str:
+    return _FORM.show(piles(position), score=int(position["placed"]).bit_count())
 
 
 def read_table(text: str, variant: Variant) -> Fields:
-    table = TypedTable(text, ["In place"])
-    columns = table.columns(COLUMNS, face_down=[DEALT_FACE_DOWN // COLUMNS] * COLUMNS)
-    face_down = [cards.count(UNSEEN) for cards in columns]
-    table.missing(sum(face_down), "face down")
+    columns = _FORM.read(text)
     under = [UNKNOWN] * 52
-    for cards in columns:
-        for below, card in pairwise([TABLE, *cards]):
-            if card != UNSEEN:
-                under[card] = FACE_DOWN if below == UNSEEN else below
-    tops = [cards[-1] if cards else TABLE for cards in columns]
-    return {"under": under, "top": tops, "face_down": face_down}
+    for pile in columns:
+        for below, card in pairwise([FACE_DOWN if pile.face_down else TABLE, *pile.cards]):
+            under[card] = below
+    tops = [pile.cards[-1] if pile.cards else TABLE for pile in columns]
+    return {"under": under, "top": tops, "face_down": [pile.face_down for pile in columns]}
 
 
 def describe(position: Record, action: int) -> str:
@@ -84,23 +98,12 @@ def describe(position: Record, action: int) -> str:
     return f"{card_text(action)} {where}"
 
 
-def parse(position: Record, text: str) -> int:
-    words = words_of(text)
-    if words and {*words} <= _CONCEDING:
-        return CONCEDE
-    cards = cards_among(words)
-    if len(cards) not in (1, 2) or sum(word not in _FILLERS for word in words) != len(cards):
-        raise ValueError('a move is the card to move, as in "7H" or "7H on 8H"')
-    card = cards[0]
-    if _is_king(card) and len(cards) == 2:
-        raise ValueError("a king moves only to an empty column")
-    if not _is_king(card) and "EMPTY" in words:
-        raise ValueError("only a king moves to an empty column")
-    if cards[1:] not in ([], [card + 1]):
-        raise ValueError(
-            f"{card_text(card)} goes only on {card_text(card + 1)}, the next higher of its suit"
-        )
+def _action_for(position: Record, card: int, targets: list[Pile]) -> int:
     return card
+
+
+_FORMS = 'the card to move, as in "7H" or "7H on 8H"'
+parse = Grammar(piles, moves, describe, _action_for, {"concede": CONCEDE}, _FORMS).parse
 
 
 def refusal(position: Record, action: int) -> str:
