@@ -15,7 +15,7 @@ from pathlib import Path
 from timing import CASES, machine, table
 
 from solitaire_agents import agent_names, evaluate, make_agent
-from solitaire_agents.evaluation.formats.tables import with_interval
+from solitaire_agents.evaluation.statistics import with_interval
 
 DEALS = 10_000
 # The other planners play 2,000.

@@ -19,7 +19,7 @@ from timing import machine, table
 
 from solitaire_agents import evaluate, make_plan
 from solitaire_agents.catalogue import agent_from
-from solitaire_agents.training.loop import make_learner
+from solitaire_agents.training import make_learner
 
 GOAL = 0.55
 DEALS = 10_000

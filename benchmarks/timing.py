@@ -8,7 +8,7 @@ from statistics import median
 
 import gymnasium as gym
 
-from solitaire_env.contract.registry import IDS
+from solitaire_env.registry import IDS
 
 GAMES = ("pyramid", "scorpion", "klondike", "vegas", "golf", "tripeaks", "black-hole")
 ENCODINGS = ("cards", "features", "moves", "onehot")

@@ -1,9 +1,32 @@
 """For those who add a game or write a kernel: the `Game` contract, and what its parts need."""
 
-from solitaire_env.contract.encoding import BITS_A_CARD, CARD_BITS, Block, Encoding, Field
-from solitaire_env.contract.game import Game, Statistic
-from solitaire_env.contract.parts import Afterstates, DealFormat, Hidden, Notation, Pruning, Rules
-from solitaire_env.contract.scene import (
+from solitaire_env import cards
+from solitaire_env.deals import draw_below, new_stream
+from solitaire_env.encoding import (
+    BITS_A_CARD,
+    CARD_BITS,
+    Block,
+    Encoding,
+    Field,
+    action_encodings,
+    facts_encoding,
+    note_fact,
+    revealed_encoding,
+)
+from solitaire_env.game import (
+    Afterstates,
+    DealFormat,
+    Game,
+    Hidden,
+    Notation,
+    Pruning,
+    Rules,
+    Statistic,
+    Variant,
+)
+from solitaire_env.kernels import Array, Record, bits, compiled, kernel
+from solitaire_env.kernels.threads import in_parts
+from solitaire_env.scene import (
     CARD_HEIGHT,
     CARD_WIDTH,
     FAN_STEP,
@@ -15,20 +38,7 @@ from solitaire_env.contract.scene import (
     Scene,
     Space,
 )
-from solitaire_env.contract.standard_encodings import (
-    action_encodings,
-    facts_encoding,
-    note_fact,
-    revealed_encoding,
-)
-from solitaire_env.contract.variant import Variant
-from solitaire_env.deck import cards
-from solitaire_env.deck.deals import draw_below, new_stream
-from solitaire_env.kernels import bits
-from solitaire_env.kernels.arrays import Array, Record
-from solitaire_env.kernels.compiling import compiled, kernel
-from solitaire_env.kernels.threads import in_parts
-from solitaire_env.records.solvitaire import SolvitaireFormat
+from solitaire_env.solvitaire import SolvitaireFormat
 from solitaire_env.testing import ContractError, check_game
 from solitaire_env.text.tables import UNSEEN, Fields, TypedTable, grid_lines
 

@@ -17,7 +17,7 @@ import solitaire_env
 from field_tables import page_with_tables
 from helpers import ALL_GAMES, ROOT, needs_torch
 from solitaire_agents import games
-from solitaire_agents.cli.commands import app
+from solitaire_agents.cli import app
 from solitaire_env import authoring
 
 FOR_AUTHORS = ("authoring", "games", "piles", "testing")

@@ -6,11 +6,10 @@ from itertools import product
 import pytest
 
 from gestures import after, check_drop, first_moves, items_of, positions, where
-from solitaire_agents.interactive import gestures
-from solitaire_agents.interactive.gestures import Gestures, piles_of, place_of
+from solitaire_agents.interactive import Gestures, gestures, piles_of, place_of
 from solitaire_env import IllegalMoveError, card_number, card_text, game_names, load_game
 from solitaire_env.authoring import Card, Move, Space
-from solitaire_env.drawing.svg import scene_of
+from solitaire_env.drawing import scene_of
 
 LAID_OUT = [name for name in game_names() if load_game(name).layout]
 

@@ -5,9 +5,9 @@ import sys
 
 import gymnasium as gym
 import pytest
+from solitaire_env.contract import loading, registry
 
 from helpers import ROOT, needs_torch, python
-from solitaire_env.contract import loading, registry
 from test_new_game import COMMANDS
 
 EXAMPLE = ROOT / "examples/golf_with_wrap.py"

@@ -5,7 +5,7 @@ import pytest
 
 from solitaire_agents import NO_ACTION, Agent, evaluate, make_agent
 from solitaire_agents.adapters import as_agent
-from solitaire_agents.players.playthrough import playthrough
+from solitaire_agents.players.agent import playthrough
 from solitaire_env import Simulator, State, load_game
 
 

@@ -7,12 +7,11 @@ import types
 import gymnasium as gym
 import numpy as np
 import pytest
+from solitaire_env.contract import registry
 
 from helpers import ROOT, random_game
 from solitaire_env import State, load_game, register, solve_many
 from solitaire_env.authoring import HEIGHT, WIDTH, Card, ContractError, Move, check_game
-from solitaire_env.contract import registry
-from solitaire_env.contract.scene import CARD_HEIGHT, CARD_WIDTH
 from solitaire_env.piles import (
     FACE_DOWN,
     NO_PILE,
@@ -31,6 +30,7 @@ from solitaire_env.piles import (
     under,
 )
 from solitaire_env.piles.packed import Translator
+from solitaire_env.scene import CARD_HEIGHT, CARD_WIDTH
 from solitaire_env.testing import check_plain_rules
 
 OTHERS = {"kit-scorpion": "scorpion", "aces-up": "aces_up", "pairs": "pairs"}

@@ -9,7 +9,7 @@ import pytest
 
 from helpers import HAND_WRITTEN, assert_same, every_game, make, make_vec, random_game
 from solitaire_env import IllegalMoveError, Simulator, State, deck_of, load_game, solve, solve_many
-from solitaire_env.engine.arguments import MAX_GAMES
+from solitaire_env.engine.settings import MAX_GAMES
 
 
 def random_actions(sim, rng):

@@ -12,8 +12,7 @@ from gymnasium.utils.env_checker import check_env
 from helpers import EVERY_GAME, cases, every_game, random_game
 from solitaire_env import NO_ACTION, SolitaireEnv, State, TextEnv, card_text, deck_of, load_game
 from solitaire_env.kernels.bits import members_of
-from solitaire_env.text.prompts import introduction, rules_in_words
-from solitaire_env.text.replies import move_in
+from solitaire_env.text.chat import introduction, move_in, rules_in_words
 
 POSITIONS = {
     "golf": lambda: State.new("golf", deal=3),

@@ -23,21 +23,21 @@ from tensorboard.backend.event_processing.plugin_event_accumulator import EventA
 
 from helpers import assert_same, python
 from solitaire_agents.evaluation.agents import runs_in
-from solitaire_agents.networks.weights import Weights, read_archive, write_archive
-from solitaire_agents.runs.run import owning
+from solitaire_agents.plan import make_plan
+from solitaire_agents.run import owning
 from solitaire_agents.training import (
     Run,
     UnfinishedWarning,
+    Validation,
     charts,
     loop,
-    make_plan,
     resume,
     train,
-    train_seeds,
 )
 from solitaire_agents.training.a2c import A2cLearner
-from solitaire_agents.training.loop import Validation
+from solitaire_agents.training.seeds import train_seeds
 from solitaire_agents.training.td_lambda import TdLearner
+from solitaire_agents.weights import Weights, read_archive, write_archive
 from solitaire_env import State, deck_of
 from solitaire_env.files import write_atomically
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from helpers import every_game, random_game
 from solitaire_env import Simulator, State, load_game
-from solitaire_env.engine.recalling import observation_in
+from solitaire_env.engine.reading import observation_in
 from solitaire_env.testing import ContractError, words
 from solitaire_env.testing.nodes import Node
 

@@ -15,8 +15,7 @@ from starlette.testclient import TestClient
 
 from helpers import random_game
 from solitaire_agents import make_agent
-from solitaire_agents.web import lobby
-from solitaire_agents.web.server import MAX_REQUEST_BYTES, make_app
+from solitaire_agents.web import MAX_REQUEST_BYTES, lobby, make_app
 from solitaire_env import State, saving
 
 OPENING = State.new("pyramid", deal=0)

@@ -8,25 +8,27 @@ from typing import TYPE_CHECKING, Any
 
 from solitaire_agents.adapters import Model, load_agent
 from solitaire_agents.catalogue import agent_names, make_agent, shipped_weights
-from solitaire_agents.chat.agent import ChatAgent
+from solitaire_agents.chat import ChatAgent
 from solitaire_agents.chat.client import ChatClient
 from solitaire_agents.datasets import record
 from solitaire_agents.evaluation import Comparison, Report, compare, evaluate
-from solitaire_agents.evaluation.formats.page import to_html
-from solitaire_agents.evaluation.formats.plot import to_picture
+from solitaire_agents.evaluation.pages import to_html, to_picture
 from solitaire_agents.evaluation.report import to_csv
 from solitaire_agents.judging import label
 from solitaire_agents.players.agent import Agent
 from solitaire_agents.players.lookahead import Lookahead
 from solitaire_agents.players.sampler import Sampler
 from solitaire_agents.players.value import Value
+from solitaire_agents.replay import Replay
 from solitaire_agents.reviewing import review
-from solitaire_agents.web.replay import Replay
 from solitaire_agents.workers import connect_to_ray
-from solitaire_env import NO_ACTION
+from solitaire_env import NO_ACTION, stored
 
 if TYPE_CHECKING:
-    from solitaire_agents.training import Run, make_plan, resume, save_agent, train, train_seeds
+    from solitaire_agents.plan import make_plan
+    from solitaire_agents.training import Run, resume, train
+    from solitaire_agents.training.saving import save_agent
+    from solitaire_agents.training.seeds import train_seeds
 
 __all__ = [
     "NO_ACTION",
@@ -63,12 +65,10 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """`training`, its names and `sb3` load on first use."""
-    if name in ("sb3", "training"):
+    """What needs torch loads on first use."""
+    if name == "sb3":
         return import_module(f"{__name__}.{name}")
-    if name in __all__:
-        return getattr(import_module(f"{__name__}.training"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return stored.find(__name__, name)
 
 
 def __dir__() -> list[str]:

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from solitaire_agents.games import entry_of
-from solitaire_agents.networks.weights import WEIGHTS_FILE, Weights
 from solitaire_agents.players.agent import Agent, Random, check_seed
 from solitaire_agents.players.lookahead import Lookahead
 from solitaire_agents.players.policy import POLICIES
 from solitaire_agents.players.value import Value
+from solitaire_agents.weights import WEIGHTS_FILE, Weights
 from solitaire_env import load_game
 from solitaire_env.authoring import Variant
 

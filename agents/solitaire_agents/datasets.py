@@ -14,16 +14,15 @@ import gymnasium
 import numpy as np
 from loky.backend import resource_tracker
 
-from solitaire_agents.adapters.models import Model
+from solitaire_agents.adapters import Model
 from solitaire_agents.display import progress_bar
-from solitaire_agents.players.agent import Agent, check_seed, spread
-from solitaire_agents.players.playthrough import play_steps
+from solitaire_agents.players.agent import Agent, check_seed, play_steps, spread
 from solitaire_agents.workers import Progress
 from solitaire_env import NO_ACTION, MissingExtraError, __version__
-from solitaire_env.contract.registry import IDS
 from solitaire_env.engine.batch import Batch, info_of
-from solitaire_env.engine.keywords import SHARED, Settings
+from solitaire_env.engine.settings import SHARED, Settings
 from solitaire_env.errors import check_integer, require
+from solitaire_env.registry import IDS
 
 MAX_EPISODES = 1_000_000
 

@@ -9,15 +9,14 @@ from typing import Any
 import numpy as np
 
 from solitaire_agents.adapters import load_agent
-from solitaire_agents.networks.value_network import LAYERS
 from solitaire_agents.players.agent import Agent, check_adviser
 from solitaire_agents.players.value import Value
+from solitaire_agents.players.value_network import LAYERS
 from solitaire_env import Simulator, State, load_game
 from solitaire_env.authoring import Array, Game, Variant
 from solitaire_env.kernels.threads import cores
-from solitaire_env.records.state import stacked_positions
-from solitaire_env.solver import BUDGET
-from solitaire_env.solver.solving import winning_move
+from solitaire_env.solver import BUDGET, winning_move
+from solitaire_env.state import stacked_positions
 
 SOLVER = "solver"
 

@@ -8,15 +8,15 @@ import numpy as np
 
 from solitaire_agents.catalogue import agent_names
 from solitaire_agents.display import printable
-from solitaire_agents.evaluation.formats.tables import Columns, Tables, labelled, titled
 from solitaire_agents.evaluation.hindsight import Hindsight, hindsight_of
+from solitaire_agents.evaluation.report import Columns, Tables, labelled, titled
 from solitaire_agents.judging import SOLVER, is_solver, label, load_judge, seed_from
 from solitaire_agents.luck import LuckMeter
-from solitaire_agents.players.agent import Agent
-from solitaire_agents.players.playthrough import opinion_of
+from solitaire_agents.players.agent import Agent, opinion_of
 from solitaire_env import State, __version__, card_text, load_game
 from solitaire_env.authoring import Array
-from solitaire_env.records.state import check_state
+from solitaire_env.state import check_state
+from solitaire_env.stored import pickled
 
 REVIEW_FORMAT = 1
 
@@ -24,12 +24,14 @@ _LISTED = 5  # losses, and swings
 _LEAST = 0.01  # a smaller loss or swing is within the judge's own error
 
 
+@pickled
 class ShownCard(NamedTuple):
     move: int  # the one that showed it, from 1
     card: str
     luck: float
 
 
+@pickled
 @dataclass(frozen=True, repr=False)
 class Review(Tables):
     """What `review` found. `print` it, take `rows()` or `to_dict()`, or give it to `Replay`.

@@ -17,8 +17,8 @@ import cloudpickle
 from threadpoolctl import threadpool_limits
 
 from solitaire_env import register
-from solitaire_env.contract.registry import registrations
 from solitaire_env.errors import check_integer, require
+from solitaire_env.registry import registrations
 
 MAX_JOBS = 1024
 

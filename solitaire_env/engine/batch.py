@@ -1,6 +1,8 @@
 """Many games at once, behind checked arguments. Every kind of environment is an adapter on this."""
 
 import warnings
+import weakref
+from collections import deque
 from collections.abc import Mapping, Sequence
 from copy import copy
 from threading import RLock
@@ -10,22 +12,55 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box
 
-from solitaire_env.contract.game import MAX_STEPS, Game
-from solitaire_env.engine import episodes as episode_records
 from solitaire_env.engine import steps
-from solitaire_env.engine.arguments import MAX_GAMES, check_actions, check_seeds, seed_or_random
-from solitaire_env.engine.buffers import Buffers
-from solitaire_env.engine.keywords import SHARED, Settings
 from solitaire_env.engine.moving import as_bytes, masks_of, observer_of
-from solitaire_env.engine.pool import Pool, pool_of
+from solitaire_env.engine.pool import Pool, Starts, pool_of
+from solitaire_env.engine.settings import (
+    MAX_GAMES,
+    SHARED,
+    Settings,
+    check_actions,
+    check_seeds,
+    seed_or_random,
+)
 from solitaire_env.engine.simulator import Simulator
-from solitaire_env.engine.stored import PICKLE_VERSION, restored, take_version
-from solitaire_env.engine.supply import Supply
 from solitaire_env.errors import IllegalMoveError, check_integer
-from solitaire_env.kernels.arrays import Array
+from solitaire_env.game import MAX_STEPS, Game
+from solitaire_env.kernels import Array
 from solitaire_env.kernels.threads import MAX_THREADS, in_parts
-from solitaire_env.records.starts import Items, check_starts
-from solitaire_env.records.state import State, check_state
+from solitaire_env.starts import Items, check_starts
+from solitaire_env.state import State, check_state
+from solitaire_env.stored import PICKLE_VERSION, pickled, restored, take_version
+
+_LARGE = 4_000_000  # bytes
+
+
+class Buffers:
+    """Fresh arrays on used memory.
+
+    The system clears each page of a large new array, which costs as much as a step. So the memory
+    of an observation is taken back once its last view is gone.
+    """
+
+    def __init__(self, shape: tuple[int, ...], dtype: Any) -> None:
+        self.shape = shape
+        self.dtype = np.dtype(dtype)
+        self._large = np.prod(shape) * self.dtype.itemsize >= _LARGE
+        self._unused: deque[Array] = deque(maxlen=1)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Buffers, (self.shape, self.dtype)
+
+    def empty(self) -> Array:
+        """As `np.empty`: nothing else refers to the array's memory."""
+        if not self._large:
+            return np.empty(self.shape, self.dtype)
+        memory = self._unused.pop() if self._unused else np.empty(self.shape, self.dtype)
+        # Through a memoryview, so that all views of this array keep it alive, not `memory` alone.
+        array = np.asarray(memory.data)
+        weakref.finalize(array.base, self._unused.append, memory)
+        return array
+
 
 MASK_REMEDIES = (
     'Choose among the actions of info["action_mask"]. With Stable-Baselines3, train MaskablePPO,'
@@ -57,6 +92,7 @@ def info_of(mask: Array, score: int, won: bool, illegal: bool) -> dict[str, Any]
     return {"action_mask": mask, "score": score, "is_success": won, "illegal_move": illegal}
 
 
+@pickled
 class Batch:
     """Episodes of many games, on which to build an adapter for another library.
 
@@ -93,8 +129,8 @@ class Batch:
         self.settings = Settings.checked(game, keywords, (*SHARED, "starts"))
         self.started = False
         limit = min(check_integer("max_episode_steps", max_steps, 1, 2**63), MAX_STEPS)
-        self.episodes = episode_records.new_episodes(game, self.size, self.settings, limit)
-        self._supply = Supply(game, self.settings)
+        self.episodes = steps.new_episodes(game, self.size, self.settings, limit)
+        self._starts = Starts(game, self.settings)
         self._equip()
         self.set_starts(keywords.get("starts"))
         self.seed(seed_or_random(None))
@@ -115,16 +151,22 @@ class Batch:
         self.observer = self.observer or observer_of(self.game, self.settings.obs)
 
     def __getstate__(self) -> dict[str, Any]:
-        kept = ("game", "size", "threads", "settings", "started", "_supply")
+        kept = ("game", "size", "threads", "settings", "started")
         with self._lock:
             state = {name: getattr(self, name) for name in kept}
-            return {**state, "seats": self.episodes.copy(), "version": PICKLE_VERSION}
+            return {
+                **state,
+                "_supply": self._starts,
+                "seats": self.episodes.copy(),
+                "version": PICKLE_VERSION,
+            }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
+        self._starts = vars(self).pop("_supply", None)
         if take_version(vars(self)) == 1:
             self.settings = Settings.checked(self.game, vars(self.settings))
-            self._supply = Supply(self.game, self.settings)
+            self._starts = Starts(self.game, self.settings)
         self.episodes = restored(vars(self).pop("seats"), steps.episode_type(self.game))
         self._equip()
 
@@ -151,17 +193,17 @@ class Batch:
     @property
     def starts(self) -> Items:
         """A copy of the pool of starts, checked as by `check_items`. Empty if there is none."""
-        return copy(self._supply.items)
+        return copy(self._starts.items)
 
     def seed(self, seed: Any) -> None:
         """Seed the streams of deals and of random actions, as `reset` does."""
         with self._lock:
-            episode_records.seed(self.episodes, *check_seeds(seed, self._everyone, self.size))
+            steps.seed(self.episodes, *check_seeds(seed, self._everyone, self.size))
 
     def set_starts(self, starts: Any, weights: Any = None) -> None:
         """Draw every later episode from these deals, decks and states; from all deals if None."""
         with self._lock:
-            self._supply.set_starts(starts, weights)
+            self._starts.set_starts(starts, weights)
 
     def reset(self, seed: Any = None, request: Any = None, which: Array | None = None) -> View:
         """Start new episodes.
@@ -175,7 +217,7 @@ class Batch:
         chosen = self._everyone
         if which is not None:
             self.require_started("a reset of only some games")
-            chosen = np.flatnonzero(episode_records.check_mask(which, self.size))
+            chosen = np.flatnonzero(steps.check_mask(which, self.size))
         given = None if request is None else self._laid_out(request)
         with self._lock:
             self._prepare(seed, chosen, chosen if given is None else chosen[:0])
@@ -231,7 +273,7 @@ class Batch:
                 raise self.illegal_move(i, check_integer(name, np.asarray(actions)[i], 0, last))
             if autoreset and self.settings.winnable_only:
                 self._prepare(None, self._everyone, np.flatnonzero(episodes["ended"]))
-            given = (episodes, own, autoreset, *self._supply.pool, self.observer)
+            given = (episodes, own, autoreset, *self._starts.pool, self.observer)
             out = (as_bytes(view.obs), view.masks, view.scores, rewards, flags)
             in_parts(self.kernels.step, size, self.threads, *given, *out)
         return Outcome(view, rewards, flags[0], flags[1], flags[2], flags[3])
@@ -240,7 +282,7 @@ class Batch:
         """`step` without autoreset for a mask of the games. The others stay as they are."""
         with self._lock:
             ended = self.episodes["ended"]
-            waiting = ~episode_records.check_mask(which, self.size) & ~ended
+            waiting = ~steps.check_mask(which, self.size) & ~ended
             ended[waiting] = True
             try:
                 return self._step(actions, autoreset=False)
@@ -302,14 +344,14 @@ class Batch:
         Forced moves count. The moves that led to a state from which it started do not.
         """
         with self._lock:
-            return episode_records.moves_of(self.episodes)
+            return steps.moves_of(self.episodes)
 
     def get_state(self, index: int) -> State:
         """One game, with all the moves since it was dealt."""
         self.require_started("get_state")
         with self._lock:
             episode = self.episodes[check_integer("a game's index", index, 0, self.size - 1)].copy()
-        return episode_records.state_of(self.game, self.settings.variant, episode)
+        return steps.state_of(self.game, self.settings.variant, episode)
 
     def set_state(self, index: int, state: State) -> None:
         """Go on from a state in one game, with the steps that the state has counted."""
@@ -319,9 +361,7 @@ class Batch:
         index = check_integer("a game's index", index, 0, self.size - 1)
         self._start()
         with self._lock:
-            self.episodes[index] = episode_records.with_state(
-                self.game, self.episodes[index], state
-            )
+            self.episodes[index] = steps.with_state(self.game, self.episodes[index], state)
             self.started = True
 
     def require_started(self, what: str) -> None:
@@ -346,17 +386,17 @@ class Batch:
         seeds = None if seed is None else check_seeds(seed, chosen, self.size)
         self._start()
         if seeds is not None or self.settings.winnable_only:
-            self._supply.prepare(self.episodes, seeds, drawing, self.threads)
+            self._starts.prepare(self.episodes, seeds, drawing, self.threads)
 
     def _restart(self, chosen: Array, view: View, given: Pool | None = None) -> None:
-        how, pool = (steps.DRAW, self._supply.pool) if given is None else (steps.TAKE, given)
+        how, pool = (steps.DRAW, self._starts.pool) if given is None else (steps.TAKE, given)
         out = (as_bytes(view.obs), view.masks, view.scores)
         self.kernels.restart(self.episodes, chosen, how, *pool, self.observer, *out)
 
     def _look(self, observer: int, view: View) -> View:
         out = (as_bytes(view.obs), view.masks, view.scores)
         with self._lock:
-            pool = self._supply.pool
+            pool = self._starts.pool
             self.kernels.restart(self.episodes, self._everyone, steps.LOOK, *pool, observer, *out)
         return view
 

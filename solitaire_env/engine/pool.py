@@ -1,16 +1,18 @@
-"""Starts, laid out so that compiled code can draw one and begin an episode from it."""
+"""Where a batch's next episodes come from: all deals, the winnable ones, or a pool of starts."""
 
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from solitaire_env.contract.game import Game
-from solitaire_env.deck.deals import draw
-from solitaire_env.kernels.arrays import Array, Record
-from solitaire_env.kernels.compiling import compiled
-from solitaire_env.records.starts import Items, deals_and_decks
-from solitaire_env.records.state import State
+from solitaire_env.engine import steps
+from solitaire_env.engine.settings import Settings
+from solitaire_env.game import Game
+from solitaire_env.kernels import Array
+from solitaire_env.solver import solve_many, solver_for, winnable_deals
+from solitaire_env.starts import Items, check_starts, deals_and_decks
+from solitaire_env.state import State
+from solitaire_env.stored import pickled, restored
 
 ENTRY = np.dtype(
     [
@@ -22,6 +24,7 @@ ENTRY = np.dtype(
 )
 
 
+@pickled
 class Pool(NamedTuple):
     """An entry for each start, and a table for each deck or state among them."""
 
@@ -90,20 +93,84 @@ def check_weights(weights: Any, size: int) -> Array:
     return given.astype(np.float64)
 
 
-@compiled
-def draw_entry(entries: Array, stream: Record) -> int:
-    point = np.int64(draw(stream) >> np.uint64(11)) * 2.0**-53 * len(entries)
-    low = 0
-    high = len(entries) - 1
-    guess = min(int(point), high)  # which is right when all weights are equal
-    if point < entries[guess].weight_so_far:
-        high = guess
-    if guess > 0 and point >= entries[guess - 1].weight_so_far:
-        low = guess
-    while low < high:
-        middle = (low + high) // 2
-        if point < entries[middle].weight_so_far:
-            high = middle
-        else:
-            low = middle + 1
-    return low
+@pickled
+class Starts:
+    """`pool` is what kernels draw from. While it is empty, they draw from all deals."""
+
+    pool: Pool
+    items: Items  # the starts as they were given
+    _all: Pool  # those laid out
+    _allowed: Array  # which of them may be drawn
+
+    def __init__(self, game: Game, settings: Settings) -> None:
+        if settings.winnable_only:
+            solver_for(game)
+        self._game = game
+        self._settings = settings
+        self.set_starts(None, None)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        tables = restored(self.pool.tables, table_type(self._game))
+        self.pool = Pool(restored(self.pool.entries, ENTRY), tables)
+        self._all = Pool(restored(self._all.entries, ENTRY), tables)
+
+    def set_starts(self, starts: Any, weights: Any) -> None:
+        game = self._game
+        variant = self._settings.variant
+        if starts is None:
+            if weights is not None:
+                raise ValueError("weights need starts to weigh")
+            self.items = np.empty(0, np.uint64)
+            self._allowed = np.empty(0, bool)
+            self.pool = self._all = pool_of(game, self.items)
+            return
+        items = self.items
+        everything = self._all
+        allowed = self._allowed
+        if not self._holds(starts):  # new weights alone need no checking and solving again
+            items = check_starts(starts, game, **variant)
+            if not len(items):
+                raise ValueError("starts is empty: give at least one deal, deck or state")
+        chances = check_weights(weights, len(items))
+        if items is not self.items and not self._holds(items):
+            everything = pool_of(game, items)
+            allowed = np.ones(len(items), bool)
+            if self._settings.winnable_only:
+                allowed = np.array(solve_many(game.name, items, **variant)) == "winnable"
+        chances[~allowed] = 0
+        if not chances.any():
+            among = "with a weight above 0 " if allowed.any() else ""
+            raise ValueError(f"winnable_only is set, but none of the starts {among}is winnable")
+        self.pool = everything.weighted(chances)
+        self.items = items
+        self._all = everything
+        self._allowed = allowed
+
+    def _holds(self, starts: Any) -> bool:
+        if isinstance(self.items, np.ndarray):
+            numbers = isinstance(starts, np.ndarray) and starts.dtype == np.uint64
+            return numbers and len(starts) > 0 and np.array_equal(starts, self.items)
+        if not isinstance(starts, list | tuple) or len(starts) != len(self.items):
+            return False
+        pairs = zip(starts, self.items, strict=True)
+        return all(type(new) is type(old) and new == old for new, old in pairs)
+
+    def prepare(
+        self, episodes: Array, seeds: tuple[Array, Array] | None, drawing: Array, threads: int
+    ) -> None:
+        """Seed some episodes, and with `winnable_only` find the next deal of those that draw.
+
+        The search is slow, and works on a copy of their streams, so Ctrl-C changes no episode.
+        """
+        found = None
+        if self._settings.winnable_only and len(drawing) and not len(self.pool.entries):
+            streams = episodes["deals"].copy()
+            if seeds is not None:
+                streams["state"][seeds[0]] = seeds[1]
+            variant = self._settings.variant.number
+            found = winnable_deals(self._game, variant, streams[drawing], threads)
+        if seeds is not None:
+            steps.seed(episodes, *seeds)
+        if found is not None:
+            episodes["upcoming"][drawing], episodes["deals"][drawing] = found

@@ -6,27 +6,37 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_env.contract.game import Game, load_game
-from solitaire_env.contract.variant import Variant
-from solitaire_env.deck.deals import streams_for
-from solitaire_env.engine import arguments, simulator_kernels
-from solitaire_env.engine.afterstates import AfterstateRows, afterstates_of
-from solitaire_env.engine.keywords import REWARDS, Settings
+from solitaire_env.cards import card_text
+from solitaire_env.deals import streams_for
+from solitaire_env.engine import simulator_kernels
 from solitaire_env.engine.moving import as_bytes, masks_of, observer_of
-from solitaire_env.engine.recalling import observation_in, recalled
-from solitaire_env.engine.stored import PICKLE_VERSION, restored, take_version
+from solitaire_env.engine.reading import observation_in, positions_from
+from solitaire_env.engine.settings import (
+    MAX_GAMES,
+    REWARDS,
+    Settings,
+    check_actions,
+    check_rows,
+    check_shown,
+    seed_or_random,
+)
+from solitaire_env.engine.simulator_kernels import AfterstateRows, afterstates_of
 from solitaire_env.errors import IllegalMoveError, check_integer
-from solitaire_env.kernels.arrays import Array
+from solitaire_env.game import Game, Variant
+from solitaire_env.kernels import Array
 from solitaire_env.kernels.threads import MAX_THREADS, in_parts
-from solitaire_env.records.starts import laid_out, one_a_game, states_among
-from solitaire_env.records.state import State
-from solitaire_env.solver.solving import BUDGET, solve_positions
+from solitaire_env.registry import load_game
+from solitaire_env.solver import BUDGET, solve_positions
+from solitaire_env.starts import laid_out, one_a_game, states_among
+from solitaire_env.state import State
+from solitaire_env.stored import PICKLE_VERSION, pickled, restored, take_version
 from solitaire_env.text.tables import says_lost
 
 _KEYWORDS = ("obs", "reward", "skip_forced")
 _RESAMPLING, _ROLLING = 1, 2  # so that one seed can be given to both
 
 
+@pickled
 class Simulator:
     """Up to 2,097,152 games with their hidden cards. Each method is one compiled call for all.
 
@@ -72,7 +82,7 @@ class Simulator:
         if len(given) != 1:
             raise ValueError("give exactly one of deals, decks and states")
         rules = load_game(game)
-        items = one_a_game(*given[0], limit=arguments.MAX_GAMES)
+        items = one_a_game(*given[0], limit=MAX_GAMES)
         if len(items) and isinstance(first := items[0], State):
             first.require(rules)
             keywords = {**first.variant, **{k: v for k, v in keywords.items() if v is not None}}
@@ -108,7 +118,7 @@ class Simulator:
         settings = Settings.checked(rules, keywords, _KEYWORDS)
         sim = cls.__new__(cls)
         sim._hold(
-            rules, settings, threads, recalled(rules, settings.variant.number, cards, threads)
+            rules, settings, threads, positions_from(rules, settings.variant.number, cards, threads)
         )
         sim.resample(seed)
         return sim
@@ -181,7 +191,7 @@ class Simulator:
             if isinstance(rows, slice):
                 copied = self._bytes[rows].copy()
             else:
-                copied = self._bytes.take(arguments.check_rows(rows, len(self._rows)))
+                copied = self._bytes.take(check_rows(rows, len(self._rows)))
         copy = object.__new__(type(self))
         copy.game = self.game
         copy.settings = self.settings
@@ -200,7 +210,7 @@ class Simulator:
             theirs = dict(other.settings.variant)
             ours = dict(self.settings.variant)
             raise ValueError(f"that simulator plays with {theirs}, not {ours}")
-        indices = arguments.check_rows(rows, len(self))
+        indices = check_rows(rows, len(self))
         if len(other) not in (1, len(indices)):
             raise ValueError(f"{len(indices):,} rows cannot be set to {len(other):,} games")
         source = other[:]._bytes
@@ -247,18 +257,39 @@ class Simulator:
         """Which actions are legal, as bools, one row a game. A finished game has none."""
         return masks_of(self._rows["mask"], self.game.actions)
 
-    def step(self, actions: Any) -> Array:
+    def hidden_cards(self) -> Array:
+        """`[B, 52]` bools: the hidden cards, each of which is equally likely to be shown next."""
+        sets = np.empty(len(self), np.int64)
+        with self._lock:
+            self._run(simulator_kernels.hidden_lister(self.game), sets)
+        return masks_of(sets, 52)
+
+    def step(self, actions: Any, shown: Any = None) -> Array:
         """Take one action in each game, in place. Finished games ignore theirs.
 
+        Args:
+            actions: `[B]`.
+            shown: `[B]` or `[B, K]`: the cards that the actions are to show, in order, padded with
+                `NO_CARD`. Each changes places with the card that would have come. Those that are
+                not needed are ignored, and any further ones come as they lie.
+
         Returns:
-            The rewards.
+            The rewards, `[B]`.
 
         Raises:
             IllegalMoveError: An action is illegal. No game has changed.
+            ValueError: A card that is to be shown is not hidden. No game has changed.
+
+        Examples:
+            >>> sim = Simulator("golf", deals=[3])
+            >>> card = sim.hidden_cards()[0].argmax()
+            >>> rewards = sim.step([7], shown=[card])
+            >>> bool(sim.hidden_cards()[0, card])
+            False
         """
         size = len(self._rows)
         settings = self.settings
-        own = arguments.check_actions(actions, size)
+        own = check_actions(actions, size)
         rewards = np.empty(size)
         skip = settings.skip_forced
         reward = REWARDS.index(settings.reward)
@@ -269,8 +300,21 @@ class Simulator:
                 action = check_integer(name, np.asarray(actions)[i], 0, last)
                 why = self.game.notation.refusal(self._rows["position"][i].copy(), action)
                 raise IllegalMoveError(f"action {action} is illegal in game {i}: {why}")
+            if shown is not None:
+                self._bring_forward(own, check_shown(shown, size))
             self._run(simulator_kernels.playing(self.game).step, own, skip, reward, rewards)
         return rewards
+
+    def _bring_forward(self, actions: Array, shown: Array) -> None:
+        """Lay the hidden cards so that these actions show those cards."""
+        arrange = simulator_kernels.arranger(self.game)
+        arranged = self._bytes.copy()
+        rows = np.ndarray(len(arranged), self._rows.dtype, arranged)
+        spare = np.empty(1, rows.dtype)
+        row, card = arrange(rows, actions, self.settings.skip_forced, shown, spare)
+        if row >= 0:
+            raise ValueError(f"{card_text(card)} cannot be shown in game {row}: it is not hidden")
+        self._bytes[:] = arranged
 
     def observe(self, obs: str | None = None) -> Array:
         """What the environment would show, one row a game, in any encoding of the game."""
@@ -288,7 +332,7 @@ class Simulator:
         The result depends on the seed, the row and what the player sees, and on nothing else.
         """
         resample = simulator_kernels.resampler(self.game, "dealing hidden cards again")
-        streams = streams_for(arguments.seed_or_random(seed), _RESAMPLING, len(self))
+        streams = streams_for(seed_or_random(seed), _RESAMPLING, len(self))
         with self._lock:
             self._run(resample, streams)
 
@@ -298,7 +342,7 @@ class Simulator:
         Returns:
             The sum of each game's rewards on the way.
         """
-        streams = streams_for(arguments.seed_or_random(seed), _ROLLING, len(self))
+        streams = streams_for(seed_or_random(seed), _ROLLING, len(self))
         reward = REWARDS.index(self.settings.reward)
         rewards = np.empty(len(self))
         with self._lock:

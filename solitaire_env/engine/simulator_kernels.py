@@ -6,13 +6,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solitaire_env.contract.game import Game
-from solitaire_env.deck.cards import ALL_CARDS
-from solitaire_env.deck.deals import draw_below
-from solitaire_env.engine.moving import legal_in, mover, observe_at, random_action
-from solitaire_env.kernels.arrays import Array, Record
+from solitaire_env.cards import ALL_CARDS, NO_CARD
+from solitaire_env.deals import draw_below
+from solitaire_env.engine.moving import (
+    as_bytes,
+    game_too_long,
+    legal_in,
+    mover,
+    observe_at,
+    observer_of,
+    random_action,
+)
+from solitaire_env.errors import check_choice
+from solitaire_env.game import Game
+from solitaire_env.kernels import Array, Record, compiled, kernel
 from solitaire_env.kernels.bits import count, has, lowest, scratch
-from solitaire_env.kernels.compiling import compiled, kernel
+from solitaire_env.kernels.threads import in_parts
+from solitaire_env.stored import pickled
 
 
 @cache
@@ -120,3 +130,178 @@ def resampler(game: Game, purpose: str) -> Callable[..., None]:
             lay(rows[i].position, order)
 
     return resample
+
+
+@cache
+def hidden_lister(game: Game) -> Callable[..., None]:
+    hidden_cards = game.part("hidden.cards", "Simulator.hidden_cards")
+
+    @kernel
+    def list_hidden(first: int, last: int, rows: Array, sets: Array) -> None:
+        for i in range(first, last):
+            sets[i] = hidden_cards(rows[i].position)
+
+    return list_hidden
+
+
+@cache
+def arranger(game: Game) -> Callable[..., tuple[int, int]]:
+    hidden_cards, lay, order_of = (
+        game.part(f"hidden.{name}", "step(shown=...)") for name in ("cards", "lay", "order")
+    )
+    play = game.rules.play
+    legal = legal_in(game)
+    longest = game.longest
+
+    @compiled
+    def shown_next(position: Record, action: int, skip_forced: bool, among: int) -> int:
+        """Play on until one of these cards is shown. Returns those that its action shows."""
+        for _ in range(longest):
+            play(position, action)
+            shown = among & ~hidden_cards(position)
+            if shown or not skip_forced or count(legal(position)) != 1:
+                return int(shown)
+            action = lowest(legal(position))
+        return 0
+
+    @kernel
+    def arrange(
+        rows: Array, actions: Array, skip_forced: bool, shown: Array, spare: Array
+    ) -> tuple[int, int]:
+        """Returns the first row with a needed card that is not hidden, and that card; else -1."""
+        order = scratch(52, np.uint8)
+        for i in range(len(rows)):
+            position = rows[i].position
+            order_of(position, order)
+            left = hidden_cards(position)
+            for card in shown[i]:
+                if card == NO_CARD or not rows[i].mask:
+                    break
+                spare[0].position = position
+                coming = shown_next(spare[0].position, actions[i], skip_forced, left)
+                if not coming:
+                    break
+                if not has(left, card):
+                    return i, card
+                due = held = 0
+                while not has(coming, order[due]):
+                    due += 1
+                while order[held] != card:
+                    held += 1
+                order[due], order[held] = order[held], order[due]
+                lay(position, order)
+                left ^= 1 << card
+        return -1, NO_CARD
+
+    return arrange
+
+
+@pickled
+class AfterstateRows(NamedTuple):
+    """What each legal action leads to, before any hidden card is shown. Each field is an array.
+
+    Attributes:
+        rows: The game that the action is for, in rising order.
+        actions: The action, in rising order within a game.
+        observations: The afterstate, in the encoding that was asked for.
+        reveals: Whether a hidden card is about to be shown. If not, `step` gives this position.
+        keys: A 64-bit hash of what the player knows. Equal keys have the same future.
+        done: Whether the game is over already.
+        won: Whether it is won already.
+        scores: The score so far.
+    """
+
+    rows: Array
+    actions: Array
+    observations: Array
+    reveals: Array
+    keys: Array
+    done: Array
+    won: Array
+    scores: Array
+
+
+def afterstates_of(
+    game: Game, rows: Array, obs: str, skip_forced: bool, threads: int
+) -> AfterstateRows:
+    expand = _expander(game)
+    others = [name for name, encoding in game.encodings.items() if encoding.facts]
+    obs = check_choice("the obs of afterstates", obs, dict.fromkeys(["facts", *others, "cards"]))
+    encoding = game.part(f"encodings.{obs}", "Simulator.afterstates")
+    observer = observer_of(game, obs)
+    before = np.empty(len(rows) + 1, np.int64)
+    _count_legal(rows, before)
+    seen = np.empty((before[-1], encoding.size), encoding.dtype)
+    numbers = np.empty((4, len(seen)), np.int64)
+    flags = np.empty((3, len(seen)), bool)
+
+    def part(first: int, last: int) -> None:
+        spare = np.empty(1, rows.dtype)
+        out = (as_bytes(seen), numbers, flags)
+        expand(first, last, rows, before, skip_forced, spare, observer, *out)
+
+    in_parts(part, len(rows), min(threads, len(rows)))
+    games, actions, keys, scores = numbers
+    reveals, done, won = flags
+    return AfterstateRows(games, actions, seen, reveals, keys, done, won, scores)
+
+
+@kernel
+def _count_legal(rows: Array, before: Array) -> None:
+    """Set `before[i]` to the number of legal actions in the games before `i`, to the very end."""
+    before[0] = 0
+    for i in range(len(rows)):
+        before[i + 1] = before[i] + count(rows[i].mask)
+
+
+@cache
+def _expander(game: Game) -> Callable[..., None]:
+    parts = game.part("afterstates", "Simulator.afterstates")
+    begin = parts.begin
+    key = parts.key
+    won = game.rules.won
+    score = game.rules.score
+    legal = legal_in(game)
+    longest = game.longest
+    too_long = game_too_long(game)
+
+    @kernel
+    def expand(
+        first: int,
+        last: int,
+        rows: Array,
+        before: Array,
+        skip_forced: bool,
+        spare: Array,
+        observer: int,
+        observations: Array,
+        numbers: Array,
+        flags: Array,
+    ) -> None:
+        """Write each afterstate's row, action, key and score, and its reveals, done and won."""
+        after = spare[0].position
+        for i in range(first, last):
+            untried = rows[i].mask
+            for n in range(before[i], before[i + 1]):
+                numbers[0, n] = i
+                numbers[1, n] = lowest(untried)
+                spare[0].position = rows[i].position
+                chosen = untried
+                moves = 0
+                untried &= untried - 1
+                while True:
+                    due = begin(after, lowest(chosen))
+                    chosen = 0 if due else legal(after)
+                    moves = moves + 1
+                    if not skip_forced or count(chosen) != 1:
+                        break
+                    if moves >= longest:
+                        raise RuntimeError(too_long)
+                numbers[2, n] = key(after)
+                numbers[3, n] = score(after)
+                flags[0, n] = due
+                flags[1, n] = not due and not chosen
+                flags[2, n] = won(after)
+                observe_at(observer, after, observations[n])
+
+    return expand

@@ -1,4 +1,4 @@
-"""Episodes in compiled code: dealing, stepping and observing, written once for every game.
+"""Episodes: dealing, stepping and observing in compiled code, written once for every game.
 
 An episode is one record: a position, and what an environment keeps beside it.
 """
@@ -10,14 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from solitaire_env.contract.game import Game
-from solitaire_env.deck.deals import STREAM, draw_deal, shuffle
-from solitaire_env.engine.keywords import ON_ILLEGAL
+from solitaire_env.deals import STREAM, draw, draw_deal, shuffle
 from solitaire_env.engine.moving import legal_in, mover, observe_at, random_action
-from solitaire_env.engine.pool import draw_entry
-from solitaire_env.kernels.arrays import Array, Record
+from solitaire_env.engine.settings import ON_ILLEGAL, REWARDS, Settings
+from solitaire_env.game import Game, Variant
+from solitaire_env.kernels import Array, Record, brief_kernel, compiled, kernel
 from solitaire_env.kernels.bits import copy, has, unpack
-from solitaire_env.kernels.compiling import brief_kernel, compiled, kernel
+from solitaire_env.state import State
 
 # What `restart` does with an episode: draws a start, takes the one with its index, or only looks.
 DRAW, TAKE, LOOK = range(3)
@@ -70,6 +69,25 @@ def sample_one(episodes: Array) -> int:
 def sample(first: int, last: int, episodes: Array, actions: Array) -> None:
     for i in range(first, last):
         actions[i] = random_action(episodes[i].mask, episodes[i].choices)
+
+
+@compiled
+def draw_entry(entries: Array, stream: Record) -> int:
+    point = np.int64(draw(stream) >> np.uint64(11)) * 2.0**-53 * len(entries)
+    low = 0
+    high = len(entries) - 1
+    guess = min(int(point), high)  # which is right when all weights are equal
+    if point < entries[guess].weight_so_far:
+        high = guess
+    if guess > 0 and point >= entries[guess - 1].weight_so_far:
+        low = guess
+    while low < high:
+        middle = (low + high) // 2
+        if point < entries[middle].weight_so_far:
+            high = middle
+        else:
+            low = middle + 1
+    return low
 
 
 @compiled
@@ -220,3 +238,67 @@ def steps_for(game: Game) -> Steps:
         return reward, terminated, truncated, points, bool(won(episode.position)), illegal
 
     return Steps(restart, first_fault, step, step_one)
+
+
+_CHOICES_SALT = np.uint64(0x5851F42D4C957F2D)  # parts a seed's two streams
+
+
+def new_episodes(game: Game, size: int, settings: Settings, max_steps: int) -> Array:
+    episodes = np.zeros(size, episode_type(game))
+    episodes["reward"] = REWARDS.index(settings.reward)
+    episodes["on_illegal"] = ON_ILLEGAL.index(settings.on_illegal)
+    episodes["skip_forced"] = settings.skip_forced
+    episodes["variant"] = settings.variant.number
+    episodes["max_steps"] = max_steps
+    return episodes
+
+
+def seed(episodes: Array, chosen: Array, seeds: Array) -> None:
+    episodes["deals"]["state"][chosen] = seeds
+    episodes["choices"]["state"][chosen] = seeds ^ _CHOICES_SALT
+
+
+def check_mask(mask: Any, size: int) -> Array:
+    which = np.asarray(mask)
+    if which.shape != (size,) or which.dtype != bool:
+        raise ValueError(f"reset_mask must be {size} bools, one for each game")
+    return which
+
+
+def moves_of(episodes: Array) -> tuple[Array, Array]:
+    first = episodes["first_move"].astype(np.int64)
+    history = episodes["history"]
+    counts = episodes["moves"] - first
+    places = np.arange(history.shape[1])
+    moves = np.take_along_axis(history, (first[:, None] + places) % len(places), axis=1)
+    moves[places >= counts[:, None]] = 0
+    return counts, moves
+
+
+def state_of(game: Game, variant: Variant, episode: Record) -> State:
+    return State(
+        game.name,
+        episode["deck"].tolist(),
+        episode["history"][: episode["moves"]].tolist(),
+        deal=int(episode["deal"]) if episode["numbered"] else None,
+        steps=int(episode["steps"]),
+        forfeited=bool(episode["forfeited"]),
+        keywords=variant,
+    )
+
+
+def with_state(game: Game, episode: Record, state: State) -> Record:
+    """A copy of an episode that holds a checked state."""
+    episode = episode.copy()
+    episode["position"] = state.position
+    episode["deck"] = state.deck
+    episode["deal"] = state.deal or 0
+    episode["numbered"] = state.deal is not None
+    episode["history"][: len(state.actions)] = state.actions
+    episode["moves"] = len(state.actions)
+    episode["steps"] = state.steps
+    episode["first_move"] = 0
+    episode["forfeited"] = state.forfeited
+    episode["mask"] = sum(1 << action for action in state.legal) or game.finished_mask
+    episode["ended"] = not state.legal or state.steps >= episode["max_steps"]
+    return episode

@@ -10,13 +10,15 @@ from gymnasium.spaces import Text
 from gymnasium.utils import RecordConstructorArgs
 from gymnasium.vector.utils import create_shared_memory
 
-from solitaire_env.contract.game import MAX_NO_ACTIONS, NO_ACTION, load_game
 from solitaire_env.envs.single import SolitaireEnv
-from solitaire_env.records.state import State
-from solitaire_env.text.prompts import introduction, question
-from solitaire_env.text.replies import MAX_REPLY_CHARACTERS, move_in
+from solitaire_env.game import MAX_NO_ACTIONS, NO_ACTION
+from solitaire_env.registry import load_game
+from solitaire_env.state import State
+from solitaire_env.stored import pickled
+from solitaire_env.text.chat import MAX_REPLY_CHARACTERS, introduction, move_in, question
 
 
+@pickled
 class _AnyText(Text):
     """Samples are plain ASCII, but models and users' games may write any character."""
 
@@ -35,6 +37,7 @@ def _refuse_shared_memory(space: _AnyText, *args: Any, **kwargs: Any) -> NoRetur
     )
 
 
+@pickled
 class TextEnv(gymnasium.Wrapper[str, str, Any, Any], RecordConstructorArgs):
     """Gives a prompt as each observation, and takes a model's reply as each action.
 

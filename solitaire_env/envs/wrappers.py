@@ -10,9 +10,11 @@ from gymnasium.vector import VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space
 
 from solitaire_env.errors import check_choice
-from solitaire_env.kernels.arrays import Array
+from solitaire_env.kernels import Array
+from solitaire_env.stored import pickled
 
 
+@pickled
 class _Keys(NamedTuple):
     obs: str
     mask: str
@@ -34,6 +36,7 @@ _LIBRARIES = {
 }
 
 
+@pickled
 class MaskInObservation(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
     """Makes one game's observation a dict with the mask, under the keys that a library expects.
 
@@ -66,6 +69,7 @@ class MaskInObservation(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructor
         return self._keys.join(obs, info["action_mask"]), reward, terminated, truncated, info
 
 
+@pickled
 class VectorMaskInObservation(VectorWrapper):
     """`MaskInObservation` for a vector environment, in any autoreset mode.
 

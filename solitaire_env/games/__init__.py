@@ -1,4 +1,4 @@
-"""The games. Each is a folder with the same file names, or one file on the kit of piles."""
+"""The games. Each is one file, or a folder with the same file names as the others."""
 
 # Each game's short name and id. Its module has the short name, with underscores.
 SHIPPED = {

@@ -1,6 +1,6 @@
 """A kit for games whose cards lie in piles. From a short file it derives all that a game has."""
 
-from solitaire_env.deck.cards import NO_CARD
+from solitaire_env.cards import NO_CARD
 from solitaire_env.piles.builder import PileGame
 from solitaire_env.piles.design import FACE_DOWN, NO_PILE, STOCK
 from solitaire_env.piles.plain import (

@@ -7,10 +7,9 @@ from inspect import cleandoc, signature
 from types import FunctionType, SimpleNamespace
 from typing import Any, Literal
 
-from solitaire_env.contract.game import MAX_ACTIONS, MAX_STEPS, Game
-from solitaire_env.contract.parts import DealFormat
-from solitaire_env.deck.cards import SUIT_NAMES, cards_among, words_of
+from solitaire_env.cards import SUIT_NAMES, cards_among, words_of
 from solitaire_env.errors import check_choice, check_integer
+from solitaire_env.game import MAX_ACTIONS, MAX_STEPS, DealFormat, Game
 from solitaire_env.piles.compiled import Engine
 from solitaire_env.piles.design import (
     MAX_KEYWORDS,
@@ -22,7 +21,7 @@ from solitaire_env.piles.design import (
     Move,
     Pile,
 )
-from solitaire_env.piles.encodings import bit_encodings, cards_encoding, hidden_part
+from solitaire_env.piles.encodings import bit_encodings, cards_encoding, hidden_part, tokens_of
 from solitaire_env.piles.facts import facts_of
 from solitaire_env.piles.features import features_and_moves
 from solitaire_env.piles.notation import PileNotation
@@ -346,6 +345,7 @@ def _assembled(name: str, design: Design, longest: int, deal_format: DealFormat 
             "cards": cards_encoding(design),
             "revealed": revealed,
             "facts": facts_of(design),
+            **tokens_of(design),
         },
         notation=PileNotation(design),
         keywords=design.keywords,

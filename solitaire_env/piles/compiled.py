@@ -6,10 +6,9 @@ from itertools import product
 
 import numpy as np
 
-from solitaire_env.deck.cards import ALL_CARDS, NO_CARD
-from solitaire_env.kernels.arrays import Array, Record
+from solitaire_env.cards import ALL_CARDS, NO_CARD
+from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import copy, has, lowest
-from solitaire_env.kernels.compiling import compiled
 from solitaire_env.piles import packed
 from solitaire_env.piles.design import FACE_DOWN, MAX_KEYWORDS, STOCK, Design, Function, set_of
 from solitaire_env.piles.packed import (

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from statistics import mean
 from typing import Any, NamedTuple
 
-from solitaire_env.deck.cards import NO_CARD
+from solitaire_env.cards import NO_CARD
 
 FACE_DOWN = NO_CARD + 1  # in place of a card that has not been shown
 NO_PILE = 0
@@ -178,3 +179,24 @@ class Design:
             return 0
         suit = self.piles[target].suit
         return move.fitting[top] & (-1 if suit is None else ((1 << 13) - 1) << (13 * suit))
+
+
+@cache
+def covering_rows(design: Design, kind: str) -> list[dict[int, float]]:
+    """The rows from the top, each with its piles and how many card widths they lie from the left.
+
+    The uncovered piles form the last row, and each other pile lies midway above its covers.
+    """
+    left = list(design.kinds[kind])
+    lanes: dict[int, float] = {}
+    rows = []
+    while left:
+        ready = [pile for pile in left if lanes.keys() >= {*design.piles[pile].covered_by}]
+        row: dict[int, float] = {}
+        for pile in ready:
+            covers = [lanes[other] for other in design.piles[pile].covered_by]
+            row[pile] = max(mean(covers or [0]), max(row.values(), default=-1) + 1)
+            left.remove(pile)
+        lanes |= row
+        rows.append(row)
+    return rows[::-1]

@@ -1,19 +1,20 @@
 """What the player knows of a game of piles, as numbers or bits, and the way back to a position."""
 
+from collections.abc import Mapping
 from functools import cache
 from types import SimpleNamespace
 
 import numpy as np
 
-from solitaire_env.contract.encoding import BITS_A_CARD, CARD_BITS, Block, Encoding, Field
-from solitaire_env.contract.standard_encodings import revealed_encoding
-from solitaire_env.deck.cards import NO_CARD
-from solitaire_env.kernels.arrays import Array, Record
-from solitaire_env.kernels.bits import copy, has, lowest, scratch, unpack
-from solitaire_env.kernels.compiling import compiled
+from solitaire_env import view
+from solitaire_env.cards import NO_CARD
+from solitaire_env.encoding import BITS_A_CARD, CARD_BITS, Block, Encoding, Field, revealed_encoding
+from solitaire_env.kernels import Array, Record, compiled
+from solitaire_env.kernels.bits import copy, count, has, lowest, scratch, unpack
 from solitaire_env.piles.compiled import Engine, constants_of, turn_exposed
 from solitaire_env.piles.design import FACE_DOWN, NO_PILE, STOCK, Design
 from solitaire_env.piles.packed import SLOTS, face_down, height, pile_of, show, under
+from solitaire_env.view import token_encodings, write_action
 
 _MOST_REDEALS = 4  # that `onehot` tells apart
 
@@ -84,6 +85,47 @@ def bit_encodings(design: Design) -> tuple[Encoding, Encoding]:
     return onehot, revealed_encoding(onehot, 52 - first, hidden_at, order)
 
 
+def tokens_of(design: Design) -> Mapping[str, Encoding]:
+    """`tokens` and `visible`."""
+    turns = [move.targets for move in design.moves if STOCK in move.sources]
+    wastes = {targets[0] for targets in turns if len(targets) == 1}
+    kinds = ["stock" if design.piles[STOCK].cards or design.refills else "none"]
+    for pile in design.numbers[1:]:
+        in_play = "waste" if pile in wastes else "tableau"
+        kinds.append("foundation" if pile in design.final else in_play)
+    # A pile from which any card can be played lies spread out.
+    burying = {pile for pile in design.discards | wastes if not design.piles[pile].runs}
+    onto = [action.move.targets for action in design.actions]
+    only_target = np.array([each[0] if len(each) == 1 else NO_PILE for each in [*onto, ()]])
+    of_cards = design.card_actions
+    piles = len(design.piles)
+
+    @compiled
+    def write_tokens(position: Record, out: Array) -> None:
+        table = position.table
+        copy(out, view.PILE, table.pile, 52)
+        copy(out, view.UNDER, table.under, 52)
+        copy(out, view.HEIGHT, table.height, piles)
+        copy(out, view.UNSEEN, table.face_down, piles)
+        out[view.REDEALS] = table.redeals
+        for card in range(52):  # an unseen card's pile has no height
+            out[view.DEPTH + card] = max(height(table, table.pile[card]) - 1 - table.level[card], 0)
+        actions = position.legal
+        while actions:
+            action = lowest(actions)
+            actions &= actions - 1
+            if has(of_cards, action):
+                write_action(out, action, position.card_for[action], position.target_for[action])
+            else:
+                write_action(out, action, NO_CARD, only_target[action])
+
+    lies_on = {
+        pile: [other for other in design.numbers if pile in design.piles[other].covered_by]
+        for pile in design.covering
+    }
+    return token_encodings(write_tokens, kinds, [STOCK] * design.refills + sorted(burying), lies_on)
+
+
 @compiled
 def _hidden_cards(position: Record) -> int:
     return int(position.table.unseen)
@@ -96,6 +138,14 @@ def _lay_hidden(position: Record, order: Array) -> None:
         holds = has(position.table.places | position.table.due, place)
         position.hidden[place] = order[laid] if holds else NO_CARD
         laid += holds
+
+
+@compiled
+def _order_of_hidden(position: Record, out: Array) -> None:
+    places = position.table.places | position.table.due
+    for listed in range(count(places)):
+        out[listed] = position.hidden[lowest(places)]
+        places &= places - 1
 
 
 @compiled
@@ -165,4 +215,6 @@ def hidden_part(engine: Engine) -> SimpleNamespace:
         open_game(position)
         return True
 
-    return SimpleNamespace(cards=_hidden_cards, lay=_lay_hidden, recall=recall)
+    return SimpleNamespace(
+        cards=_hidden_cards, lay=_lay_hidden, order=_order_of_hidden, recall=recall
+    )

@@ -10,12 +10,10 @@ from math import prod
 
 import numpy as np
 
-from solitaire_env.contract.encoding import Encoding
-from solitaire_env.contract.standard_encodings import facts_encoding, note_fact
-from solitaire_env.deck.cards import NO_CARD
-from solitaire_env.kernels.arrays import Array, Record
+from solitaire_env.cards import NO_CARD
+from solitaire_env.encoding import Encoding, facts_encoding, note_fact
+from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import count, has, lowest, scratch
-from solitaire_env.kernels.compiling import compiled
 from solitaire_env.piles.compiled import constants_of, routes_of
 from solitaire_env.piles.design import STOCK, Design
 from solitaire_env.piles.packed import SLOTS, face_down, height, redeals, top, under

@@ -7,12 +7,10 @@ one is legal, the first plain move of a card, with no card shown.
 
 import numpy as np
 
-from solitaire_env.contract.encoding import Block, Encoding, Field
-from solitaire_env.contract.standard_encodings import action_encodings, ratio
-from solitaire_env.deck.cards import NO_CARD
-from solitaire_env.kernels.arrays import Array, Record
+from solitaire_env.cards import NO_CARD
+from solitaire_env.encoding import Block, Encoding, Field, action_encodings, ratio
+from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import count, has, lowest, scratch
-from solitaire_env.kernels.compiling import compiled
 from solitaire_env.piles.compiled import Engine, constants_of, legal, routes_of
 from solitaire_env.piles.design import STOCK, Design, set_of
 from solitaire_env.piles.packed import POSITION, face_down, height

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from solitaire_env.contract.variant import Variant
-from solitaire_env.contract.view import Pile, PileMove
-from solitaire_env.deck.cards import NO_CARD, card_text
-from solitaire_env.kernels.arrays import Record
-from solitaire_env.piles.design import NO_PILE, STOCK, Design
+from solitaire_env.cards import NO_CARD, card_text
+from solitaire_env.game import Variant
+from solitaire_env.kernels import Record
+from solitaire_env.piles.design import NO_PILE, STOCK, Design, covering_rows
 from solitaire_env.piles.plain import (
     Attempt,
     Table,
+    above,
     all_attempts,
     attempts,
     broken_rule,
@@ -19,16 +19,16 @@ from solitaire_env.piles.plain import (
     carry_out,
     exposed_face_down,
     fits,
+    height,
     is_free,
     meaning,
     objection,
+    pile_of,
     table_of,
 )
-from solitaire_env.piles.rows import covering_rows
-from solitaire_env.piles.table import above, height, pile_of
-from solitaire_env.text.forms import TableForm
 from solitaire_env.text.moves import CONCEDE, Grammar
-from solitaire_env.text.tables import Fields
+from solitaire_env.text.tables import Fields, TableForm
+from solitaire_env.view import Pile, PileMove
 
 _LANE = 4  # characters for each card of a row
 # The labels that the stock's known cards may have, with the style of each. The first is printed.

@@ -12,10 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_env.deck.cards import NO_CARD
-from solitaire_env.kernels.arrays import Record
+from solitaire_env.cards import NO_CARD
+from solitaire_env.kernels import Record, compiled
 from solitaire_env.kernels.bits import has
-from solitaire_env.kernels.compiling import compiled
 from solitaire_env.piles import plain
 from solitaire_env.piles.design import FACE_DOWN, MAX_KEYWORDS, NO_PILE, STOCK, Function
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from solitaire_env.contract.game import Game
-from solitaire_env.deck.deals import deck_of
+from solitaire_env.deals import deck_of
 from solitaire_env.errors import IllegalMoveError, check_integer
+from solitaire_env.game import Game
 from solitaire_env.piles import notation, plain
 from solitaire_env.piles.design import STOCK, Design
 from solitaire_env.piles.notation import table_text

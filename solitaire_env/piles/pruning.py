@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_env.deck.cards import NO_CARD
-from solitaire_env.deck.deals import draw_below
-from solitaire_env.kernels.arrays import Array, Record
+from solitaire_env.cards import NO_CARD
+from solitaire_env.deals import draw_below
+from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import count, has, lowest, mix
-from solitaire_env.kernels.compiling import compiled
 from solitaire_env.piles.compiled import constants_of
 from solitaire_env.piles.design import Design, Function, set_of
 from solitaire_env.piles.packed import FOR_HINTS, SLOTS, Translator, height, pile_of, redeals, top

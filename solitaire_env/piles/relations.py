@@ -14,10 +14,9 @@ from functools import cache
 
 import numpy as np
 
-from solitaire_env.deck.cards import ALL_CARDS, NO_CARD
-from solitaire_env.kernels.arrays import Array, Record
+from solitaire_env.cards import ALL_CARDS, NO_CARD
+from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import count, has, indices_of, lowest, members_of
-from solitaire_env.kernels.compiling import compiled
 from solitaire_env.piles.design import FACE_DOWN, STOCK, Design, Move, set_of
 from solitaire_env.piles.packed import SLOTS, face_down, height, pile_of, top, under
 

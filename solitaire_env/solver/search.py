@@ -13,10 +13,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from solitaire_env.contract.game import Game
-from solitaire_env.deck.deals import STREAM
-from solitaire_env.kernels.arrays import Array, Record
-from solitaire_env.kernels.compiling import compiled
+from solitaire_env.deals import STREAM
+from solitaire_env.game import Game
+from solitaire_env.kernels import Array, Record, compiled
 
 UNWINNABLE = 0
 WINNABLE = 1

@@ -13,29 +13,30 @@ from typing import NoReturn
 import numba
 import numpy as np
 
-from solitaire_env.contract.game import Game, load_game
-from solitaire_env.contract.scene import Card
-from solitaire_env.contract.variant import Variant
-from solitaire_env.deck.deals import deck_of, new_stream
+from solitaire_env.deals import deck_of, new_stream
 from solitaire_env.errors import check_integer
+from solitaire_env.game import Game, Variant
 from solitaire_env.kernels.bits import members_of
 from solitaire_env.piles import plain
 from solitaire_env.piles.compiled import Engine
 from solitaire_env.piles.packed import TABLE
 from solitaire_env.piles.plain import Table
 from solitaire_env.piles.plain_game import PlainGame
-from solitaire_env.records.state import State
+from solitaire_env.registry import load_game
+from solitaire_env.scene import Card
+from solitaire_env.solver import solve, solve_positions
 from solitaire_env.solver.search import VERDICTS
-from solitaire_env.solver.solving import solve, solve_positions
-from solitaire_env.testing import words
+from solitaire_env.state import State
 from solitaire_env.testing.nodes import (
     ContractError,
     Node,
     check_encodings,
+    check_words,
     difference,
     fail,
     observed,
     seen_difference,
+    shown,
 )
 
 __all__ = ["ContractError", "check_game"]
@@ -109,7 +110,7 @@ def _check_variant(game: Game, variant: Variant, games: int, rng: np.random.Gene
     for node in sample:
         with node.blamed():
             _check_start(node, nodes[rng.integers(len(nodes))])
-            words.check(node)
+            check_words(node)
             if game.hidden is not None:
                 _check_hidden(node, rng)
     if game.afterstates is not None:
@@ -345,8 +346,8 @@ def _check_hidden(node: Node, rng: np.random.Generator) -> None:
     honest = [name for name, encoding in game.encodings.items() if not encoding.sees_all_cards]
     if differs := difference(node, twin, honest):
         node.fail(f"it shows hidden cards: their order changes {differs}")
-    ours = words.shown(node)
-    theirs = words.shown(twin)
+    ours = shown(node)
+    theirs = shown(twin)
     cards = _hidden_cards(node)
     for function in ours:
         if ours[function] != theirs[function]:
@@ -366,6 +367,10 @@ def _check_hidden(node: Node, rng: np.random.Generator) -> None:
         node.fail("what `hidden.lay` does depends on where the cards lay before")
     if len(cards) > 1 and laid.position == _laid(node, order[1:] + order[:1]).position:
         node.fail("`hidden.lay` ignores the order that it is given")
+    if hasattr(game.hidden, "order"):
+        game.part("hidden.order", "check_game")(laid.position, listed := np.zeros(52, np.uint8))
+        if listed[: len(order)].tolist() != order:
+            node.fail("`hidden.order` does not give the order that `hidden.lay` was given")
     if hasattr(game.hidden, "recall"):
         _check_recall(laid, order, rng)
 
@@ -424,8 +429,8 @@ def _check_afterstates(nodes: Sequence[Node], rng: np.random.Generator) -> None:
             if futures.setdefault(key(after.position), future) != future:
                 after.fail("`afterstates.key` is also that of a position with another future")
             played = node.after(action)
-            shown = len(_hidden_cards(after)) - len(_hidden_cards(played))
-            if shown <= _MOST_SHOWN and not _can_become(after, due, played):
+            turned = len(_hidden_cards(after)) - len(_hidden_cards(played))
+            if turned <= _MOST_SHOWN and not _can_become(after, due, played):
                 after.fail("`afterstates.begin` and `reveal` do not lead where `rules.play` does")
             stopped.append(after)
     if stopped:

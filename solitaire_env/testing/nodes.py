@@ -1,20 +1,23 @@
-"""The positions that `check_game` reaches: playing on from them, and observing them with care."""
+"""The positions that `check_game` reaches, and the checks of what is seen and said of them."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 
-from solitaire_env.contract.game import Game
-from solitaire_env.contract.variant import Variant
-from solitaire_env.deck.deals import deck_of
+from solitaire_env.deals import deck_of
+from solitaire_env.decks import check_deck
 from solitaire_env.engine import simulator_kernels
 from solitaire_env.engine.moving import observer_of
-from solitaire_env.engine.recalling import field_at
-from solitaire_env.kernels.arrays import Array, Record
+from solitaire_env.engine.reading import field_at, read_fields
+from solitaire_env.game import Game, Variant
+from solitaire_env.kernels import Array, Record
 from solitaire_env.kernels.bits import members_of
+from solitaire_env.scene import Move
+from solitaire_env.view import TOKENS
 
 _MARGIN, _UNTOUCHED = 4096, 0xA5  # bytes on both sides of a row, and what they hold
 _AT_ONCE = 500  # positions
@@ -104,6 +107,8 @@ def check_encodings(nodes: Sequence[Node], names: Iterable[str] | None = None) -
             _check_space(part, name, seen)
             if encodings[name].facts:
                 _check_facts(part, name, seen)
+            if encodings[name].position is TOKENS:
+                _check_tokens(part, name, seen)
             if name == "moves" and encodings[name].packed and "features" in encodings:
                 _check_moves(part, seen, observed(part, "features"))
 
@@ -165,6 +170,26 @@ def _check_facts(nodes: Sequence[Node], name: str, seen: Array) -> None:
             node.fail(f"obs={name!r} counts {counted} facts, but its row is {row.tolist()}")
 
 
+def _check_tokens(nodes: Sequence[Node], name: str, seen: Array) -> None:
+    game = nodes[0].game
+    fields = game.encodings[name].split(seen)
+    cards_for: dict[bytes, bytes] = {}
+    for i, (node, cards) in enumerate(zip(nodes, observed(nodes, "cards"), strict=True)):
+        piles = fields["cards"][i, :, 0]
+        _, heights, unseen, *_ = fields["piles"][i].T
+        known = np.bincount(piles, minlength=len(heights))
+        if known[0] != unseen.sum() or (known + unseen != heights)[1:].any():
+            node.fail(f"the `piles` of obs={name!r} do not hold its `cards`")
+        if np.flatnonzero(fields["actions"][i, :, 0]).tolist() != node.legal:
+            node.fail(f"the `actions` of obs={name!r} are not the legal ones")
+        hidden = members_of(game.part("hidden.cards", "tokens")(node.position))
+        if piles[hidden].any():
+            node.fail(f"obs={name!r} shows a hidden card")
+        same = cards_for.setdefault(seen[i].tobytes(), cards.tobytes()) == cards.tobytes()
+        if name == "tokens" and not (same and known[0] == len(hidden)):
+            node.fail("obs='tokens' loses something that obs='cards' has")
+
+
 def _check_moves(nodes: Sequence[Node], moves: Array, features: Array) -> None:
     game = nodes[0].game
     width = game.encodings["features"].action.size
@@ -182,3 +207,53 @@ def _check_moves(nodes: Sequence[Node], moves: Array, features: Array) -> None:
         expected = np.concatenate([rows.ravel(), full[game.actions * width :]])
         if not np.allclose(packed, expected, atol=1e-6):
             node.fail("obs='moves' does not hold the live blocks of obs='features'")
+
+
+def shown(node: Node) -> dict[str, Any]:
+    """All that people can be shown of a position, by the function that gives it."""
+    game = node.game
+    position = node.position
+    legal = node.legal
+    illegal = [action for action in range(game.actions) if legal and action not in legal]
+    return {
+        "notation.show": [game.notation.show(position)],
+        "notation.describe": [game.notation.describe(position, action) for action in legal],
+        "notation.refusal": [game.notation.refusal(position, action) for action in illegal],
+        "layout": game.layout(position, (node.previous or node).position) if game.layout else [],
+    }
+
+
+def check_words(node: Node) -> None:
+    game = node.game
+    parts = shown(node)
+    for item in parts.pop("layout"):
+        if isinstance(item, Move) and not 0 <= item.action < game.actions:
+            node.fail(f"its `layout` has a move for the unknown action {item.action}")
+    for function, texts in {**parts, "notation.RULES": [game.notation.RULES]}.items():
+        if not all(isinstance(text, str) and text for text in texts):
+            node.fail(f"`{function}` gives no text")
+    for action, text in zip(node.legal, parts["notation.describe"], strict=True):
+        try:
+            read: object = game.notation.parse(node.position, text)
+        except ValueError as error:
+            read = error
+        if read != action:
+            node.fail(
+                f"its notation does not round-trip: action {action} is described as {text!r},"
+                f" for which `parse` gives {read!r}"
+            )
+    if hasattr(game.notation, "read_table"):
+        _check_table(node, *parts["notation.show"])
+    if game.deal_format is not None:
+        layout = json.loads(json.dumps(game.deal_format.write(deck_of(node.deal))))
+        if difference(node, node.replayed(check_deck(game.deal_format.read(layout)))):
+            node.fail("its `deal_format` does not read back the deal that it writes")
+
+
+def _check_table(node: Node, table: str) -> None:
+    game = node.game
+    seen, given = read_fields(table, game, node.variant)
+    wrong = given & (seen != observed([node], "cards")[0])
+    if wrong.any():
+        field = field_at(game.encodings["cards"], int(wrong.argmax()))
+        node.fail(f"`notation.read_table` does not read back the `{field}` that `show` gives")

@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from solitaire_agents import Replay, evaluate
+from solitaire_agents.replay import with_symbols
 from solitaire_agents.reviewing import review
-from solitaire_agents.web.table import with_symbols
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,9 @@ from ray.cluster_utils import Cluster
 
 from helpers import ROOT, DiesOnce, assert_beats_random, assert_same, python, untimed
 from solitaire_agents import evaluate
-from solitaire_agents.training import Run, UnfinishedWarning, make_plan, train_seeds
+from solitaire_agents.plan import make_plan
+from solitaire_agents.training import Run, UnfinishedWarning
+from solitaire_agents.training.seeds import train_seeds
 from solitaire_agents.workers import WorkerError, Workers
 
 

@@ -1,1 +1,216 @@
-"""Language models as agents."""
+"""Language models as agents: a conversation for each game, in the prompts of `TextEnv`."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from solitaire_agents.chat.transcripts import Transcript
+from solitaire_agents.players.agent import Agent
+from solitaire_env import Simulator, load_game
+from solitaire_env.authoring import Array
+from solitaire_env.errors import check_integer
+from solitaire_env.game import NO_ACTION, Game, Variant
+from solitaire_env.kernels import Record
+from solitaire_env.text.chat import MAX_REPLY_CHARACTERS, introduction, move_in, question
+
+T = TypeVar("T")
+
+
+def side_by_side(
+    task: Callable[[int], T], rows: Sequence[int], limit: int
+) -> Iterator[tuple[int, T]]:
+    """Each row with its task's result, as they finish. The first error ends it.
+
+    A limit of 1 uses this thread. ThreadPool's threads are daemons, unlike an executor's, so
+    Ctrl-C need not wait for a slow server.
+    """
+    if min(limit, len(rows)) <= 1:
+        yield from ((row, task(row)) for row in rows)
+        return
+    with ThreadPool(min(limit, len(rows))) as pool:
+        yield from pool.imap_unordered(lambda row: (row, task(row)), rows)
+
+
+Messages = list[dict[str, str]]  # each has a role and a content
+ReplyFunction = Callable[[Messages], str | None]
+
+
+class Reply(str):
+    """A model's reply, with what its server said of it. None is a count that was not given."""
+
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    cut_off = False  # by the limit on tokens
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A prompt and what came of it."""
+
+    prompt: str
+    reply: str
+    action: int
+    refusal: str
+    cut_off: bool
+    prompt_tokens: int | None
+    completion_tokens: int | None
+    seconds: float
+
+
+@dataclass
+class Conversation:
+    """Asks for one game's moves. The prompts are those of `TextEnv`."""
+
+    game: Game
+    variant: Variant
+    reply: ReplyFunction
+    legal_moves: bool
+    history: bool
+    turns: list[Turn] = field(default_factory=list)
+    _table: str = ""  # that of the last turn
+
+    def ask(self, position: Record, legal: list[int]) -> int:
+        """The legal action that the model's reply means, or NO_ACTION if it is refused."""
+        prompt = self._prompt(position, legal)
+        started = time.perf_counter()
+        reply = _checked(self.reply([*self._earlier(), {"role": "user", "content": prompt}]))
+        seconds = time.perf_counter() - started
+        action, refusal = self._read(reply, position, legal)
+        turn = Turn(
+            prompt=prompt,
+            reply=reply[:MAX_REPLY_CHARACTERS],
+            action=action,
+            refusal=refusal,
+            cut_off=reply.cut_off,
+            prompt_tokens=reply.prompt_tokens,
+            completion_tokens=reply.completion_tokens,
+            seconds=seconds,
+        )
+        self.turns.append(turn)
+        return action
+
+    def _prompt(self, position: Record, legal: list[int]) -> str:
+        table = self.game.notation.show(position)
+        refusal = self.turns[-1].refusal if self.turns and table == self._table else ""
+        self._table = table
+        prompt = question(self.game, position, legal if self.legal_moves else [], refusal)
+        if self.history and self.turns:
+            return prompt
+        return f"{introduction(self.game, self.variant)}\n\n{prompt}"
+
+    def _earlier(self) -> Messages:
+        messages = []
+        for turn in self.turns if self.history else ():
+            messages.append({"role": "user", "content": turn.prompt})
+            # Some servers refuse a message with no content.
+            messages.append({"role": "assistant", "content": turn.reply or "(no reply)"})
+        return messages
+
+    def _read(self, reply: Reply, position: Record, legal: list[int]) -> tuple[int, str]:
+        if reply.cut_off:  # "slot 12" may have lost its last digit
+            return NO_ACTION, "the reply was cut off at the limit on tokens, so be briefer"
+        try:
+            return move_in(reply, self.game.notation, position, legal), ""
+        except ValueError as error:
+            return NO_ACTION, str(error)
+
+
+def _checked(reply: object) -> Reply:
+    if not isinstance(reply, str | None):
+        raise TypeError(f"`reply` must return text, not {type(reply).__name__}")
+    return reply if isinstance(reply, Reply) else Reply(reply or "")
+
+
+PARALLEL = 8
+MAX_PARALLEL = 256
+
+
+class ChatAgent(Agent):
+    """Puts each position into the prompts of `TextEnv`, and plays the move that the reply names.
+
+    Each game is its own conversation. A refused reply is `NO_ACTION`, and the next prompt says
+    why. An error that `reply` raises stops the run, and loses no game.
+
+    Args:
+        game: A short name or an id.
+        reply: Takes messages, which are dicts of `role` and `content`, and returns the model's
+            text. `ChatClient` is one for any OpenAI-compatible server.
+        model: Its name in reports and transcripts, which tells their games from another model's.
+            By default that of the `ChatClient`, or of the function.
+        legal_moves: Whether each prompt lists them.
+        history: Send the game's earlier prompts and replies too. By default there is one message,
+            with the rules, the last refusal and the present table.
+        parallel: The most games at a time. Above 1, `reply` is called from that many threads.
+        transcripts: A file of JSON lines. `evaluate` adds each game to it as soon as it ends, and
+            does not play again the games that it holds.
+        on_game: `evaluate` calls it with the `Transcript` of each game that ends.
+        **keywords: The game's own.
+
+    Examples:
+        >>> def last_listed(messages):
+        ...     return "Move: " + messages[-1]["content"].splitlines()[-1]
+        >>> evaluate(ChatAgent("golf", last_listed), "golf", 2).results[0].no_actions
+        0
+    """
+
+    def __init__(
+        self,
+        game: str,
+        reply: ReplyFunction,
+        *,
+        model: str | None = None,
+        legal_moves: bool = True,
+        history: bool = False,
+        parallel: int = PARALLEL,
+        transcripts: str | Path | None = None,
+        on_game: Callable[[Transcript], object] = lambda transcript: None,
+        **keywords: Any,
+    ) -> None:
+        if not callable(reply):
+            raise TypeError(f"reply must be a function of messages, not {type(reply).__name__}")
+        played = load_game(game)
+        obs = "cards" if "cards" in played.encodings else next(iter(played.encodings))
+        super().__init__(game, obs, **played.chosen_among(keywords))
+        self.reply = reply
+        model = model or _model_of(reply)
+        if transcripts is not None and model is None:
+            raise ValueError("transcripts must say whose they are: name it, as in model='mine'")
+        self.model = self.name = model or "chat"
+        self.legal_moves = legal_moves
+        self.history = history
+        self.parallel = check_integer("parallel", parallel, 1, MAX_PARALLEL)
+        self.transcripts = None if transcripts is None else Path(transcripts)
+        self.on_game = on_game
+        self.start(0)
+
+    def conversation(self) -> Conversation:
+        """That of a new game."""
+        return Conversation(self.game, self.variant, self.reply, self.legal_moves, self.history)
+
+    def start(self, count: int) -> None:
+        """Forget the conversations so far."""
+        self._conversations: dict[int, Conversation] = {}
+
+    def choose(self, observations: Array, masks: Array, games: Array) -> Array:  # type: ignore[override]
+        """Ask the model about each game, side by side."""
+        sim = Simulator.from_observations(self.game.name, observations, 0, **self.variant)
+        positions = sim.positions
+        talks = [self._conversations.setdefault(int(game), self.conversation()) for game in games]
+
+        def ask(row: int) -> int:
+            return talks[row].ask(positions[row], np.flatnonzero(masks[row]).tolist())
+
+        actions: Array = masks.argmax(axis=1)  # for a finished game, whose action is ignored
+        for row, action in side_by_side(ask, np.flatnonzero(~sim.done).tolist(), self.parallel):
+            actions[row] = action
+        return actions
+
+
+def _model_of(reply: ReplyFunction) -> str | None:
+    name = getattr(reply, "model", getattr(reply, "__name__", None))
+    return name if isinstance(name, str) and name != "<lambda>" else None

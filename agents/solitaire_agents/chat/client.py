@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
-from solitaire_agents.chat.conversation import Messages, Reply
+from solitaire_agents.chat import Messages, Reply
 from solitaire_env.errors import require
 
 TIMEOUT = 600.0  # seconds

@@ -1,17 +1,88 @@
-"""solitaire-rl evaluate"""
+"""The commands that play agents through many deals: evaluate, compare, benchmark and record."""
 
+import json
+import re
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
-from solitaire_agents import evaluation
+from solitaire_agents import datasets, evaluation
+from solitaire_agents.adapters import load_agent
 from solitaire_agents.catalogue import agent_names
-from solitaire_agents.cli import chat as llm
+from solitaire_agents.chat import PARALLEL, ChatAgent
+from solitaire_agents.chat.client import TIMEOUT, ChatClient
+from solitaire_agents.chat.transcripts import Transcript
 from solitaire_agents.cli import options as o
-from solitaire_agents.cli.output import check_files, write_then_print
-from solitaire_agents.evaluation.formats.page import to_html
+from solitaire_agents.cli.options import check_files, write_then_print
+from solitaire_agents.display import printable
+from solitaire_agents.evaluation.agents import game_of, name_entries, read_runs
+from solitaire_agents.evaluation.pages import check_kind, to_html, to_picture
 from solitaire_agents.evaluation.report import to_csv
+
+
+def _option(*names: str, **settings: Any) -> Any:
+    return Option(*names, rich_help_panel="Language models", **settings)
+
+
+Model = Annotated[
+    str | None, _option(metavar="MODEL", help="Score this model, on the server at OPENAI_BASE_URL.")
+]
+Transcripts = Annotated[
+    Path | None,
+    _option(metavar="FILE.jsonl", help="Add each game as it ends, and go on from those it holds."),
+]
+Request = Annotated[
+    str | None, _option(metavar="JSON", help="""More fields, as in '{"temperature": 0}'.""")
+]
+LegalMoves = Annotated[bool | None, _option(help="List them in each prompt.", show_default="yes")]
+History = Annotated[
+    bool | None, _option("--history", help="Send a game's earlier prompts and replies too.")
+]
+Parallel = Annotated[int | None, _option(help="Games at a time.", show_default=str(PARALLEL))]
+Timeout = Annotated[
+    float | None, _option(help="Seconds to wait for a reply.", show_default=f"{TIMEOUT:.0f}")
+]
+
+
+def chat_agents(game: str, model: str | None, deals: Any, **options: Any) -> list[ChatAgent]:
+    """The agent that --chat names, if it is given. `deals` is None unless the user chose some."""
+    options = o.given(**options)
+    if model is None:
+        for name in options:
+            raise ValueError(f"--{name.replace('_', '-')} is for a language model: give --chat")
+        return []
+    if deals is None:
+        raise ValueError("--chat needs --deals, since every move costs a request: try --deals 10")
+    request = _request_in(options.pop("request", "{}"))
+    client = ChatClient(model, options.pop("timeout", TIMEOUT), request)
+    return [ChatAgent(game, client, on_game=_say_how_it_went, **options)]
+
+
+def _request_in(text: str) -> dict[str, Any]:
+    try:
+        request = json.loads(text)
+    except ValueError:
+        request = None
+    if not isinstance(request, dict):
+        raise ValueError("""--request takes a JSON object, as in '{"max_tokens": 500}'""")
+    return request
+
+
+def _say_how_it_went(game: Transcript) -> None:
+    """A line for each game, so that a log shows progress too."""
+    refused = sum(bool(turn.refusal) for turn in game.turns)
+    facts = [
+        f"{'won' if game.won else 'lost'} with a score of {game.score}",
+        f"{refused} of {len(game.turns)} replies refused",
+    ]
+    tokens = [game.tokens("prompt_tokens"), game.tokens("completion_tokens")]
+    if None not in tokens:
+        facts.append(f"{sum(filter(None, tokens)):,} tokens")
+    name = f"Deal {game.deal}" if isinstance(game.deal, int) else "A given deck"
+    print(f"{name}: {', '.join(facts)}.", file=sys.stderr)
+
 
 Judge = Annotated[
     str | None,
@@ -47,13 +118,13 @@ def evaluate(
     overwrite: o.Overwrite = False,
     jobs: o.Jobs = None,
     ray: o.Ray = None,
-    chat: llm.Model = None,
-    transcripts: llm.Transcripts = None,
-    request: llm.Request = None,
-    legal_moves: llm.LegalMoves = None,
-    history: llm.History = None,
-    parallel: llm.Parallel = None,
-    timeout: llm.Timeout = None,
+    chat: Model = None,
+    transcripts: Transcripts = None,
+    request: Request = None,
+    legal_moves: LegalMoves = None,
+    history: History = None,
+    parallel: Parallel = None,
+    timeout: Timeout = None,
 ) -> None:
     """Score agents beside random, on the same deals.
 
@@ -70,7 +141,7 @@ def evaluate(
     check_files(overwrite, report=report, csv=csv)
     check_files(True, report=report, csv=csv, transcripts=transcripts)  # it may exist
     chosen = o.chosen_deals(game, deals, suite, deals_file, deck, rules)
-    models = llm.chat_agents(
+    models = chat_agents(
         game,
         chat,
         chosen,
@@ -86,3 +157,85 @@ def evaluate(
     result = evaluation.evaluate(agents, game, chosen, seed=seed, judge=judge, **settings, **rules)
     files = [(csv, lambda: to_csv(result).encode()), (report, lambda: to_html(result).encode())]
     write_then_print(files, overwrite, o.as_json(result.to_dict()) if as_json else str(result))
+
+
+def compare(
+    folders: Annotated[
+        list[str],
+        Argument(
+            metavar="FOLDER|AGENT",
+            help="A folder with one run or the seeds of one setting, or any agent of evaluate's.",
+        ),
+    ],
+    game: Annotated[str | None, Option(help="The game, if no run names it.")] = None,
+    deals: o.Deals = None,
+    suite: o.Suite = None,
+    deals_file: o.DealsFile = None,
+    rule: o.Rule = None,
+    obs: Annotated[str | None, Option(help="The encoding for a function of your own.")] = None,
+    seed: o.Seed = 0,
+    ceiling: o.Ceiling = None,
+    judge: Judge = None,
+    as_json: o.Json = False,
+    plot: Annotated[
+        Path | None, Option(help="Also draw the learning curves, as .png, .svg or .pdf.")
+    ] = None,
+    report: o.Page = None,
+    overwrite: o.Overwrite = False,
+    jobs: o.Jobs = None,
+    ray: o.Ray = None,
+) -> None:
+    """Compare training runs and agents on the same deals, with the spread between seeds.
+
+    \b
+    Examples:
+      solitaire-rl compare runs/ppo runs/a2c
+      solitaire-rl compare runs/ppo planner my_agents:cautious
+      solitaire-rl compare runs/ppo runs/a2c --plot curves.png --report study.html
+    """
+    check_files(overwrite, plot=plot, report=report)
+    kind = check_kind(plot.suffix if plot else "svg") if plot or report else ""
+    entries = name_entries(folders)
+    game = game_of(entries, read_runs(entries), game)
+    rules = o.rules_of(game, rule)
+    chosen = o.chosen_deals(game, deals, suite, deals_file, None, rules)
+    settings = o.given(suite=suite, judge=judge, obs=obs, ceiling=ceiling, jobs=jobs, ray=ray)
+    result = evaluation.compare(folders, chosen, game=game, seed=seed, **settings, **rules)
+    files = [(plot, lambda: to_picture(result, kind)), (report, lambda: to_html(result).encode())]
+    write_then_print(files, overwrite, o.as_json(result.to_dict()) if as_json else str(result))
+
+
+def record(
+    game: o.GameName,
+    agent: o.AgentName = "best",
+    episodes: Annotated[str, Option(metavar="COUNT", help="How many games.")] = "1000",
+    dataset_id: Annotated[
+        str | None, Option("--id", help="The dataset's id.", show_default="solitaire/GAME/AGENT-v0")
+    ] = None,
+    obs: Annotated[
+        str | None, Option(help="The encoding to store.", show_default="the game's default")
+    ] = None,
+    reward: Annotated[str, Option(help="The reward to store.")] = "progress",
+    skip_forced: Annotated[bool, Option("--skip-forced", help="Leave out forced moves.")] = False,
+    rule: o.Rule = None,
+    aces: o.Aces = None,
+    seed: o.Seed = 0,
+    overwrite: o.Overwrite = False,
+) -> None:
+    """Write an agent's games, with masks, as a Minari dataset.
+
+    It goes to Minari's folder, which MINARI_DATASETS_PATH can change.
+
+    \b
+    Examples:
+      solitaire-rl record pyramid --agent value --episodes 2000
+      solitaire-rl record scorpion --agent ppo --obs cards --id mine/scorpion-v0
+    """
+    count = o.parse_count(episodes, "--episodes")
+    player = load_agent(agent, game, seed, memory=True, **o.rules_of(game, rule, aces))
+    name = re.sub(r"[^-\w]+", "-", Path(agent).name)
+    dataset_id = dataset_id or f"solitaire/{player.game.name}/{name}-v0"
+    keywords = o.given(obs=obs, reward=reward, skip_forced=skip_forced)
+    path = datasets.record(player, count, dataset_id, seed=seed, overwrite=overwrite, **keywords)
+    print(printable(f"Wrote {count:,} episodes to {path}"))
+    print(f"Load them with minari.load_dataset({dataset_id!r})")

@@ -1,20 +1,22 @@
-"""Arguments that several commands share."""
+"""Arguments that several commands share, and the files that commands write."""
 
 import json
 import re
 import secrets
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from solitaire_agents.display import printable
 from solitaire_env import State, game_names, load_game, parse_deck, read_deals, saving
-from solitaire_env.deck.deals import check_deal
-from solitaire_env.records.decks import is_remark
-from solitaire_env.records.starts import SUITES
-from solitaire_env.records.state import check_state
+from solitaire_env.deals import check_deal
+from solitaire_env.decks import is_remark
+from solitaire_env.files import check_writable, write_atomically
+from solitaire_env.starts import SUITES
+from solitaire_env.state import check_state
 
 GameName = Annotated[
     str, Argument(metavar="GAME", help=f"{', '.join(game_names())}.", show_default=False)
@@ -128,3 +130,25 @@ def opening(
     if deck is not None:
         return State.new(game, deal=deal, deck=parse_deck(deck, game, say_skipped), **rules)
     return State.new(game, deal=secrets.randbelow(1_000_000) if deal is None else deal, **rules)
+
+
+def check_files(overwrite: bool, **paths: Path | None) -> None:
+    """Refuse a bad path before the work starts. Each keyword is a flag's name."""
+    flags: dict[Path, str] = {}
+    for flag, path in paths.items():
+        if path is not None:
+            check_writable(path, overwrite=overwrite)
+            if (first := flags.setdefault(path.resolve(), flag)) != flag:
+                raise ValueError(f"--{first} and --{flag} need different files")
+
+
+def write_then_print(
+    files: Sequence[tuple[Path | None, Callable[[], bytes]]], overwrite: bool, text: str
+) -> None:
+    """Write each file that has a path. The text is printed even if one cannot be written."""
+    try:
+        for path, contents in files:
+            if path is not None:
+                write_atomically(path, contents(), overwrite=overwrite)
+    finally:
+        print(*map(printable, text.split("\n")), sep="\n")

@@ -18,11 +18,10 @@ from solitaire_agents import training
 from solitaire_agents.cli import options as o
 from solitaire_agents.display import printable, printable_lines
 from solitaire_agents.evaluation import evaluate
-from solitaire_agents.runs.plan import Setting, declared_settings
-from solitaire_agents.runs.run import CURVE, RunExistsError
-from solitaire_agents.training import Plan, Run, Study
-from solitaire_agents.training.loop import baselines_of
-from solitaire_agents.training.seeds import seed_runs
+from solitaire_agents.plan import Setting, declared_settings
+from solitaire_agents.run import CURVE, RunExistsError
+from solitaire_agents.training import Plan, Run, baselines_of
+from solitaire_agents.training.seeds import Study, seed_runs
 from solitaire_env import load_game, read_deals
 from solitaire_env.files import read_text
 

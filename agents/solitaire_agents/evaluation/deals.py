@@ -11,19 +11,11 @@ from solitaire_agents.games import entry_of
 from solitaire_agents.workers import Progress, Workers
 from solitaire_env import State, deck_text, load_suite, solve_many
 from solitaire_env.authoring import Array, Game
-from solitaire_env.deck.deals import MAX_DEALS
+from solitaire_env.deals import MAX_DEALS
 from solitaire_env.errors import check_integer
-from solitaire_env.records.starts import (
-    SUITES,
-    Items,
-    Suite,
-    check_items,
-    deals_and_decks,
-    known_verdicts,
-)
-from solitaire_env.records.state import check_state
-from solitaire_env.solver import BUDGET
-from solitaire_env.solver.solving import solver_for
+from solitaire_env.solver import BUDGET, solver_for
+from solitaire_env.starts import SUITES, Items, Suite, check_items, deals_and_decks, known_verdicts
+from solitaire_env.state import check_state
 
 DEFAULT_DEALS = 10_000
 

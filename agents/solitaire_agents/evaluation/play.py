@@ -9,23 +9,23 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.lib.recfunctions import require_fields
 
-from solitaire_agents.chat.agent import ChatAgent
-from solitaire_agents.chat.playing import play_chats, plays_at_its_own_pace
+from solitaire_agents.chat import ChatAgent
+from solitaire_agents.chat.transcripts import play_chats, plays_at_its_own_pace
 from solitaire_agents.display import progress_bar
 from solitaire_agents.evaluation.agents import count_trained_on
 from solitaire_agents.evaluation.deals import Deals, is_range
 from solitaire_agents.evaluation.statistics import Luck, deal_margin
 from solitaire_agents.judging import is_own_agent, is_solver, load_judge, losses_of
 from solitaire_agents.luck import LuckMeter
-from solitaire_agents.players.agent import Agent, spread
-from solitaire_agents.players.playthrough import play_steps
+from solitaire_agents.players.agent import Agent, play_steps, spread
 from solitaire_agents.workers import Progress, Workers
 from solitaire_env import FIRST_TRAINING_DEAL, NO_ACTION, Simulator
 from solitaire_env.authoring import Array, Game, Variant
-from solitaire_env.deck.deals import LAST_DEAL, decks_of
+from solitaire_env.deals import LAST_DEAL, decks_of
 from solitaire_env.engine.batch import Batch
-from solitaire_env.kernels.compiling import stopwatch
-from solitaire_env.records.starts import Items, laid_out, states_among
+from solitaire_env.kernels import stopwatch
+from solitaire_env.starts import Items, laid_out, states_among
+from solitaire_env.stored import pickled
 
 # Deals are played in chunks, each with its own seed, so it does not matter who plays which.
 CHUNK = 500
@@ -121,6 +121,7 @@ def _play_chats(
     return Played(games, sum(turn.seconds for each in transcripts for turn in each.turns))
 
 
+@pickled
 class Judgement(NamedTuple):
     judge: str
     losses: dict[str, Array]  # for each agent and game, the win chance that was given away

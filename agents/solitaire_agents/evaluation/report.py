@@ -1,32 +1,118 @@
-"""The results of `evaluate` and of `compare`: printed, as JSON and as CSV."""
+"""The results of `evaluate` and of `compare`: printed, as JSON and as CSV.
+
+Whatever a user wrote is shown as text.
+"""
 
 import csv
 import io
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
+from html import escape
 from typing import Any
 
 import numpy as np
+from rich.box import Box
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.table import Table
+from rich.text import Text
 
 from solitaire_agents.display import printable
 from solitaire_agents.evaluation.deals import clusters_of, deal_name, first_state
-from solitaire_agents.evaluation.formats.tables import (
-    Columns,
-    Tables,
-    labelled,
-    titled,
-    with_interval,
-)
 from solitaire_agents.evaluation.play import Judgement, figures_of
 from solitaire_agents.evaluation.statistics import Interval
 from solitaire_agents.evaluation.table import Ceiling, Difference, Row, Table
-from solitaire_agents.runs.run import Curve
+from solitaire_agents.run import Curve
 from solitaire_env import State, load_game
 from solitaire_env.authoring import Array
-from solitaire_env.records.starts import Items
+from solitaire_env.starts import Items
+from solitaire_env.stored import pickled
+
+Columns = dict[str, list[str]]  # a table's cells under their headings
+
+# Only a rule under the headings, in ASCII so that a stream of any encoding takes it.
+_RULED = Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
+
+
+class Tables(ABC):
+    """Figures that show as text, in a `rich` console, and as tables in a notebook."""
+
+    @property
+    @abstractmethod
+    def title(self) -> str:
+        """The game, the deals, and the rules that differ from the defaults."""
+
+    @abstractmethod
+    def tables(self) -> list[Columns]:
+        """The figures as text, in tables that each fit 80 characters."""
+
+    @abstractmethod
+    def footnotes(self) -> list[str]:
+        """The lines under the tables."""
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield Text(printable(self.title), "bold")
+        for columns in self.tables():
+            yield ""
+            yield _terminal_table(columns)
+        yield Text("\n".join(["", *map(printable, self.footnotes())]))
+
+    def __str__(self) -> str:
+        text = io.StringIO()
+        Console(file=text, width=100, force_jupyter=False, color_system=None).print(self)
+        return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+
+    def _repr_html_(self) -> str:
+        title = f"<p><b>{html_text(self.title)}</b></p>"
+        # The classes keep a notebook from reading dollar signs in names as mathematics.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{title}{html_tables(self)}</div>'
+
+
+def _terminal_table(columns: Columns) -> Table:
+    table = Table(box=_RULED, show_edge=False, pad_edge=False, collapse_padding=True)
+    for place, (heading, cells) in enumerate(columns.items()):
+        heading = printable(heading)
+        if len(columns) > 4 and len(heading) > max(map(len, cells)):
+            heading = "\n".join(heading.rsplit(" ", 1))
+        table.add_column(Text(heading), justify="right" if place else "left", overflow="fold")
+    for row in zip(*columns.values(), strict=True):
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    return table
+
+
+def html_text(plain: str) -> str:
+    return escape(printable(plain))
+
+
+def html_tables(figures: Tables) -> str:
+    """The tables, and the footnotes under them."""
+    notes = "<br>".join(map(html_text, figures.footnotes()))
+    return f'{"".join(map(_html_table, figures.tables()))}<p class="note">{notes}</p>'
+
+
+def _html_table(columns: Columns) -> str:
+    head = "".join(f"<th>{html_text(heading)}</th>" for heading in columns)
+    # A narrow screen shows each cell beside its heading.
+    cells = [
+        [f'<td data-heading="{html_text(heading)}">{html_text(cell)}</td>' for cell in column]
+        for heading, column in columns.items()
+    ]
+    body = "".join(f"<tr>{''.join(row)}</tr>" for row in zip(*cells, strict=True))
+    table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+    return f'<div class="scroll">{table}</div>'
+
+
+def titled(game: str, deals: str, rules: Mapping[str, Any]) -> str:
+    played = load_game(game)
+    return ", ".join(filter(None, [played.title, deals, str(played.variant(**rules))]))
+
+
+def labelled(name: str, sees_all_cards: bool) -> str:
+    return f"{name} (sees all cards)" if sees_all_cards else name
+
 
 REPORT_FORMAT = 1
 
-FolderRow = SeedRow = Row  # as pickled comparisons name it
 
 _OF_A_SETTING = ("name", "seeds", "fixed", "worst_win_rate", "best_win_rate", "steps", "seconds")
 _OF_A_SEED = ("folder", "seed", "steps", "seconds")
@@ -120,6 +206,7 @@ class Results(Tables):
         return printable(f"<{type(self).__name__} of {self.title}: {rates}>")
 
 
+@pickled
 @dataclass(frozen=True, repr=False)
 class Report(Results):
     """What `evaluate` found. `print` it for people, or take `to_dict()` or `rows()` for programs.
@@ -227,6 +314,7 @@ class Report(Results):
         return replace(start, actions=actions, steps=len(actions))
 
 
+@pickled
 @dataclass(frozen=True, repr=False)
 class Comparison(Results):
     """What `compare` found. `print` it for people, or take `to_dict()` or `rows()` for programs.

@@ -13,6 +13,7 @@ import numpy as np
 
 from solitaire_agents.luck import take_out
 from solitaire_env.authoring import Array
+from solitaire_env.stored import pickled
 
 Interval = tuple[float, float]
 
@@ -146,6 +147,7 @@ def _widened(interval: Interval, estimate: float, margin: float) -> Interval:
     return estimate - hypot(estimate - low, margin), estimate + hypot(high - estimate, margin)
 
 
+@pickled
 class Luck(NamedTuple):
     """The luck of the cards, as a judge measures it. Each array has the shape `[games]`."""
 
@@ -183,3 +185,12 @@ def _regressed(results: Array, luck: Luck, sides: Sequence[Sequence[str]]) -> tu
     variance = (deals * adjusted.var() + 1) / (deals - 1)
     margin = student_t(deals - 1) * sqrt(variance / deals)
     return float(adjusted.mean()), hypot(margin, slopes[0] * luck.opening_margin)
+
+
+def with_interval(rate: float | None, interval: Interval | None, sign: str = "") -> str:
+    """A rate in percent, or with `sign="+"` a difference in points."""
+    if rate is None or interval is None:
+        return "-"
+    digits = 2 if max(map(abs, interval)) < 0.1 else 1
+    value, low, high = (f"{100 * number:{sign}.{digits}f}" for number in (rate, *interval))
+    return f"{value}{'' if sign else '%'} ({low} to {high})"

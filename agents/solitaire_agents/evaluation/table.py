@@ -7,22 +7,24 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_agents.evaluation.formats.tables import with_interval
 from solitaire_agents.evaluation.play import Judgement
 from solitaire_agents.evaluation.statistics import (
     Interval,
     difference_interval,
     mean_interval,
     rate_interval,
+    with_interval,
     without_luck,
 )
 from solitaire_env.authoring import Array, Game
+from solitaire_env.stored import pickled
 
 Estimate = tuple[float, Interval] | tuple[None, None]
 
 _OF_RUNS = ("per_seed", "seeds", "fixed", "folder", "seed", "steps", "seconds")
 
 
+@pickled
 @dataclass(frozen=True)
 class Row:
     """The figures of an agent, or their mean over its seeds. One that does not apply is None.
@@ -111,6 +113,7 @@ def over_seeds(rows: Sequence[Row]) -> dict[str, Any]:
     return figures
 
 
+@pickled
 @dataclass(frozen=True)
 class Difference:
     """The win rate of `name`, less that of `other`, paired by deal.
@@ -222,6 +225,7 @@ def _rate_among(won: Array, chosen: Array, clusters: Array | None) -> tuple[floa
     return float(won.mean()), rate_interval(won, None if clusters is None else clusters[chosen])
 
 
+@pickled
 @dataclass(frozen=True)
 class Ceiling:
     """How many of the deals that it tried can be won by a solver that sees all cards."""

@@ -24,8 +24,6 @@ from typing import Any, cast
 
 import numpy as np
 
-from solitaire_agents.networks.value_network import ValueNetwork, sharing
-from solitaire_agents.networks.weights import Weights
 from solitaire_agents.players.search import (
     CHANCE,
     OVER,
@@ -36,6 +34,8 @@ from solitaire_agents.players.search import (
     uncertainty,
 )
 from solitaire_agents.players.value import MAX_SEARCH, SearchAgent, Value
+from solitaire_agents.players.value_network import ValueNetwork, sharing
+from solitaire_agents.weights import Weights
 from solitaire_env import Simulator
 from solitaire_env.authoring import Array, Game, Record, bits, compiled, kernel
 from solitaire_env.errors import check_integer

@@ -4,9 +4,9 @@ from abc import abstractmethod
 
 import numpy as np
 
-from solitaire_agents.networks.rows import Blocks, Reader, SlotReader, Slots
-from solitaire_agents.networks.weights import ACTIVATIONS, Weights, relu
 from solitaire_agents.players.agent import Agent, best_legal
+from solitaire_agents.players.rows import Blocks, Reader, SlotReader, Slots
+from solitaire_agents.weights import ACTIVATIONS, Weights, relu
 from solitaire_env.authoring import Array
 from solitaire_env.errors import check_choice
 

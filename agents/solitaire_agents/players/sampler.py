@@ -15,9 +15,9 @@ from functools import cache
 
 import numpy as np
 
-from solitaire_agents.networks.weights import Weights
 from solitaire_agents.players.agent import best_legal
 from solitaire_agents.players.lookahead import Lookahead, Planner
+from solitaire_agents.weights import Weights
 from solitaire_env import Simulator
 from solitaire_env.authoring import (
     Array,

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
-from solitaire_agents.networks.value_network import (
+from solitaire_agents.players.value_network import (
     BLOCK,
     ValueNetwork,
     estimate,
@@ -24,7 +24,7 @@ from solitaire_agents.networks.value_network import (
     new_network,
 )
 from solitaire_env.authoring import Array, Game, Record, bits, compiled, kernel
-from solitaire_env.kernels.addresses import address_of, call_at
+from solitaire_env.engine.moving import address_of, call_at
 
 OPEN, CHANCE, OVER, EXPANDED = range(4)  # the kinds of node; at CHANCE a card is about to be shown
 UNREACHABLE = -1.0  # the value of an action that may not be taken

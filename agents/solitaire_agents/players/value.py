@@ -9,8 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_agents.networks.value_network import ValueNetwork, new_network, sharing, values_of
-from solitaire_agents.networks.weights import Weights
 from solitaire_agents.players.agent import Agent, best_legal
 from solitaire_agents.players.search import (
     BUDGET,
@@ -25,6 +23,8 @@ from solitaire_agents.players.search import (
     search_at,
     searcher_of,
 )
+from solitaire_agents.players.value_network import ValueNetwork, new_network, sharing, values_of
+from solitaire_agents.weights import Weights
 from solitaire_env import Simulator, load_game
 from solitaire_env.authoring import Array, bits, kernel
 from solitaire_env.errors import check_integer

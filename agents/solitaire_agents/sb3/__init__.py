@@ -4,8 +4,7 @@ from solitaire_env.errors import require
 
 require("train", "training", "stable_baselines3", "sb3_contrib")
 
-from solitaire_agents.networks.scorer import ActionScorer
-from solitaire_agents.sb3.policy import ActionScoringPolicy
+from solitaire_agents.sb3.policy import ActionScorer, ActionScoringPolicy  # noqa: E402
 from solitaire_agents.sb3.vec_env import SolitaireVecEnv, make_vec_env  # noqa: E402
 
 __all__ = ["ActionScorer", "ActionScoringPolicy", "SolitaireVecEnv", "make_vec_env"]

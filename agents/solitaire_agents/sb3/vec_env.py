@@ -15,12 +15,12 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 
 from solitaire_env import Simulator, load_game
 from solitaire_env.authoring import Array
-from solitaire_env.contract.game import MAX_STEPS
-from solitaire_env.contract.registry import IDS
-from solitaire_env.engine.arguments import check_seeds
 from solitaire_env.engine.batch import Batch, View, info_of
-from solitaire_env.records.starts import read_options
+from solitaire_env.engine.settings import check_seeds
+from solitaire_env.game import MAX_STEPS
+from solitaire_env.registry import IDS
 from solitaire_env.render import RENDER_METADATA, Renderer
+from solitaire_env.starts import read_options
 
 _OPTIONS = ("deal", "deck", "state")
 

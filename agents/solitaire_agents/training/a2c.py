@@ -11,12 +11,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from solitaire_agents.networks.rows import Rows
-from solitaire_agents.networks.scorer import ActionScorer, flat_weights, scorer_weights
-from solitaire_agents.networks.weights import Weights
+from solitaire_agents.plan import Plan
 from solitaire_agents.players.agent import spread
-from solitaire_agents.runs.plan import Plan
+from solitaire_agents.players.rows import Rows
+from solitaire_agents.sb3.policy import ActionScorer, flat_weights, scorer_weights
 from solitaire_agents.training import tensors
+from solitaire_agents.weights import Weights
 from solitaire_env import SolitaireVectorEnv, load_game
 from solitaire_env.authoring import Array
 

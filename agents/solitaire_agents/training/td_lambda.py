@@ -11,17 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solitaire_agents.catalogue import shipped_weights
-from solitaire_agents.networks.value_network import (
-    LAYERS,
-    ValueNetwork,
-    correct,
-    count_facts,
-    estimate,
-    initial_weights,
-    new_network,
-    sharing,
-)
-from solitaire_agents.networks.weights import Weights
+from solitaire_agents.plan import Plan
 from solitaire_agents.players.agent import spread
 from solitaire_agents.players.search import (
     OVER,
@@ -33,12 +23,22 @@ from solitaire_agents.players.search import (
     searcher_of,
 )
 from solitaire_agents.players.value import calibrated
-from solitaire_agents.runs.plan import Plan
+from solitaire_agents.players.value_network import (
+    LAYERS,
+    ValueNetwork,
+    correct,
+    count_facts,
+    estimate,
+    initial_weights,
+    new_network,
+    sharing,
+)
+from solitaire_agents.weights import Weights
 from solitaire_env import FIRST_TRAINING_DEAL, load_game, solve_many
 from solitaire_env.authoring import Array, Game, bits, in_parts, kernel
-from solitaire_env.deck.deals import shuffle
+from solitaire_env.deals import shuffle
 from solitaire_env.engine.moving import observe_at, observer_of
-from solitaire_env.solver.solving import DEALER_BUDGET
+from solitaire_env.solver import DEALER_BUDGET
 
 _BATCHES = 4  # in a round
 _GAMES = 32  # in a batch

@@ -1,19 +1,9 @@
 """Golf."""
 
-from solitaire_env.contract.game import Game
-from solitaire_env.games.golf import (
-    afterstates,
-    facts,
-    features,
-    hidden,
-    layout,
-    notation,
-    observe,
-    pruning,
-    rules,
-)
-from solitaire_env.games.golf.position import COLUMNS, PLACES, POSITION, ROWS, STOCK, TURN
-from solitaire_env.records.solvitaire import SolvitaireFormat
+from solitaire_env.game import Game
+from solitaire_env.games.golf import display, encodings, pruning, rules
+from solitaire_env.games.golf.rules import COLUMNS, PLACES, POSITION, ROWS, STOCK, TURN
+from solitaire_env.solvitaire import SolvitaireFormat
 
 GAME = Game(
     name="golf",
@@ -23,18 +13,19 @@ GAME = Game(
     longest=PLACES + STOCK,
     rules=rules,
     encodings={
-        "features": features.FEATURES,
-        "moves": features.MOVES,
-        "onehot": observe.ONEHOT,
-        "cards": observe.CARDS,
-        "revealed": observe.REVEALED,
-        "facts": facts.FACTS,
+        "features": encodings.FEATURES,
+        "moves": encodings.MOVES,
+        "onehot": encodings.ONEHOT,
+        "cards": encodings.CARDS,
+        "revealed": encodings.REVEALED,
+        "facts": encodings.FACTS,
+        **encodings.TOKENS,
     },
-    notation=notation,
+    notation=display,
     discard=TURN,
-    layout=layout.lay_out,
-    hidden=hidden,
-    afterstates=afterstates,
+    layout=display.lay_out,
+    hidden=rules,
+    afterstates=rules,
     pruning=pruning,
     deal_format=SolvitaireFormat(heights=(ROWS,) * COLUMNS, hole=True),
 )

@@ -1,11 +1,10 @@
 """How the solver searches Golf. docs/solver.md gives the reasons in full."""
 
-from solitaire_env.deck.deals import draw_below
-from solitaire_env.games.golf.chains import shortfall
-from solitaire_env.games.golf.position import PLACES, TURN
-from solitaire_env.kernels.arrays import Record
+from solitaire_env.deals import draw_below
+from solitaire_env.games.golf.encodings import shortfall
+from solitaire_env.games.golf.rules import PLACES, TURN
+from solitaire_env.kernels import Record, compiled
 from solitaire_env.kernels.bits import count, nth
-from solitaire_env.kernels.compiling import compiled
 
 
 @compiled

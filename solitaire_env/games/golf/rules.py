@@ -1,12 +1,41 @@
-"""The rules of Golf, as docs/golf.md states them."""
+"""The rules of Golf, as docs/golf.md states them, with its hidden stock and its afterstates.
+
+The 35 cards of the columns lie in *places*, numbered in the order of dealing. Place `p` is in
+column `p % 7` and covers place `p - 7`. Ranks count from 0 for an ace.
+"""
 
 import numpy as np
 
-from solitaire_env.deck.cards import ALL_CARDS, NO_CARD
-from solitaire_env.games.golf.position import COLUMNS, FIRST_COLUMN, PLACES, RANK, STOCK, TURN
-from solitaire_env.kernels.arrays import Array, Record
-from solitaire_env.kernels.bits import copy, count, lowest, scratch
-from solitaire_env.kernels.compiling import compiled
+from solitaire_env.cards import ALL_CARDS, NO_CARD
+from solitaire_env.kernels import Array, Record, compiled
+from solitaire_env.kernels.bits import copy, count, has, lowest, mix, scratch
+
+COLUMNS = 7
+ROWS = 5
+PLACES = COLUMNS * ROWS
+STOCK = 16
+TURN = 7  # the action
+
+FIRST_COLUMN = sum(1 << (COLUMNS * row) for row in range(ROWS))  # as a set of places
+RANK = np.arange(53, dtype=np.uint8) % 13  # unsigned, which spares each index a test for negatives
+
+POSITION = np.dtype(
+    [
+        ("fitting", np.int64, (13,)),  # for each rank, the places that were dealt a neighbour of it
+        ("exposed", np.int64),  # the places of the exposed cards
+        ("left", np.int64),  # the cards in the columns
+        ("unseen", np.int64),  # the cards in the stock
+        ("legal", np.int64),
+        ("columns", np.uint8, (PLACES + 1,)),  # the card in each place; the last is always empty
+        ("waste", np.uint8, (52,)),  # from the bottom
+        ("stock", np.uint8, (STOCK,)),  # turned from the front
+        ("top", np.uint8),  # of the waste
+        ("waste_size", np.uint8),
+        ("stock_size", np.uint8),
+        ("due", np.bool_),  # a card is about to be turned
+    ],
+    align=True,
+)
 
 
 @compiled
@@ -104,3 +133,84 @@ def start(position: Record, deck: Array, variant: int) -> None:
     copy(position.stock, 0, deck[PLACES + 1 :], STOCK)
     position.stock_size = STOCK
     offer(position)
+
+
+@compiled
+def cards(position: Record) -> int:
+    return int(position.unseen)
+
+
+@compiled
+def card_at(position: Record, place: int) -> int:
+    """The card that is turned after `place` others."""
+    if place >= position.stock_size:
+        return NO_CARD
+    return int(position.stock[STOCK - position.stock_size + place])
+
+
+@compiled
+def lay(position: Record, order: Array) -> None:
+    copy(position.stock, STOCK - position.stock_size, order, position.stock_size)
+
+
+@compiled
+def order(position: Record, out: Array) -> None:
+    copy(out, 0, position.stock[STOCK - position.stock_size :], position.stock_size)
+
+
+@compiled
+def recall(position: Record, seen: Array, variant: int) -> bool:
+    """`seen` starts with the columns' places, and goes on with the waste."""
+    lay_columns(position, seen)
+    filled = 0
+    for place in range(PLACES):
+        if seen[place] != NO_CARD:
+            filled |= 1 << place
+    if count(filled) != count(position.left) or (filled >> COLUMNS) & ~filled:
+        return False
+    for card in seen[PLACES : PLACES + 52]:
+        if card != NO_CARD:
+            if not has(position.unseen, card):
+                return False
+            put_on_waste(position, card)
+    unseen = position.unseen
+    if count(unseen) > STOCK:
+        return False
+    position.stock.fill(NO_CARD)
+    position.stock_size = count(unseen)
+    for place in range(STOCK - count(unseen), STOCK):
+        position.stock[place] = lowest(unseen)
+        unseen &= unseen - 1
+    offer(position)
+    return True
+
+
+@compiled
+def begin(position: Record, action: int) -> bool:
+    if action == TURN:
+        position.legal = 0
+        position.due = True
+    else:
+        play(position, action)
+    return bool(position.due)
+
+
+@compiled
+def reveal(position: Record, card: int) -> bool:
+    front = place = STOCK - position.stock_size
+    while position.stock[place] != card:
+        place += 1
+    position.stock[place] = position.stock[front]
+    position.stock[front] = card
+    position.due = False
+    play(position, TURN)
+    return False
+
+
+@compiled
+def key(position: Record) -> int:
+    """Of the waste only the top's rank matters, and not even that when it is to be covered."""
+    total = mix(position.unseen, (13 if position.due else RANK[position.top]) << 52)
+    for word in position.columns.view(np.uint32):
+        total = mix(total, word)
+    return total

@@ -1,20 +1,9 @@
 """Klondike."""
 
-from solitaire_env.contract.game import Game
-from solitaire_env.games.klondike import (
-    afterstates,
-    facts,
-    facts_v2,
-    features,
-    hidden,
-    layout,
-    notation,
-    observe,
-    pruning,
-    rules,
-)
-from solitaire_env.games.klondike.position import COLUMNS, CONCEDE, DRAWS, POSITION
-from solitaire_env.records.solvitaire import SolvitaireFormat
+from solitaire_env.game import Game
+from solitaire_env.games.klondike import display, encodings, facts, pruning, rules
+from solitaire_env.games.klondike.rules import COLUMNS, CONCEDE, DRAWS, POSITION
+from solitaire_env.solvitaire import SolvitaireFormat
 
 GAME = Game(
     name="klondike",
@@ -24,19 +13,20 @@ GAME = Game(
     longest=2 * 52,  # each card moves at most once to a column, and once up
     rules=rules,
     encodings={
-        "features": features.FEATURES,
-        "moves": features.MOVES,
-        "onehot": observe.ONEHOT,
-        "cards": observe.CARDS,
-        "revealed": observe.REVEALED,
+        "features": encodings.FEATURES,
+        "moves": encodings.MOVES,
+        "onehot": encodings.ONEHOT,
+        "cards": encodings.CARDS,
+        "revealed": encodings.REVEALED,
         "facts": facts.FACTS,
-        "facts-v2": facts_v2.FACTS,
+        "facts-v2": facts.FACTS_V2,
+        **encodings.TOKENS,
     },
-    notation=notation,
+    notation=display,
     keywords={"draw": DRAWS},
-    layout=layout.lay_out,
-    hidden=hidden,
-    afterstates=afterstates,
+    layout=display.lay_out,
+    hidden=rules,
+    afterstates=rules,
     pruning=pruning,
     deal_format=SolvitaireFormat(heights=tuple(range(1, COLUMNS + 1)), face_down=True),
     verdict_caveat="Under these rules no card may come back from a foundation.",

@@ -6,29 +6,30 @@ and a *foot* is a first card that lies on the table.
 
 import numpy as np
 
-from solitaire_env.deck.cards import ALL_CARDS, KINGS
-from solitaire_env.deck.deals import draw_below
-from solitaire_env.games.klondike.position import (
+from solitaire_env.cards import ALL_CARDS, KINGS
+from solitaire_env.deals import draw_below
+from solitaire_env.games.klondike.rules import (
     BURIED_FROM,
     COLUMNS,
     CONCEDE,
     IN_STOCK,
     TO_FOUNDATION,
-)
-from solitaire_env.games.klondike.rules import (
     card_moved,
+    children,
     cut,
     empty_columns,
     in_stock,
+    needless,
+    next_up,
     offer,
+    parents,
     review_stock,
     sending_up,
     to_foundations,
+    twins,
 )
-from solitaire_env.games.klondike.sets import children, needless, next_up, parents, twins
-from solitaire_env.kernels.arrays import Record
+from solitaire_env.kernels import Record, compiled
 from solitaire_env.kernels.bits import count, has, lowest, scratch
-from solitaire_env.kernels.compiling import compiled
 
 
 @compiled

@@ -1,33 +1,125 @@
-"""The rules of Klondike, as docs/klondike.md states them."""
+"""The rules of Klondike, as docs/klondike.md states them, with its hidden cards and afterstates.
+
+The face-up cards of a column always form a run, so their set gives their order. The highest of
+them is the column's *first* card, and the lowest is its *exposed* card.
+
+A card's *parents* are the two cards that it can lie on, and it is their *child*. Its *twin* is
+the other card of its rank and colour. Twins have the same parents and the same children.
+"""
 
 import numpy as np
 
-from solitaire_env.deck.cards import ALL_CARDS, CLUBS, KINGS, NO_CARD
-from solitaire_env.games.klondike.position import (
-    BURIED_FROM,
-    COLUMNS,
-    CONCEDE,
-    DEALT_FACE_DOWN,
-    DEALT_TO,
-    DRAWS,
-    FACE_DOWN,
-    IN_STOCK,
-    ON_FOUNDATION,
-    STOCK,
-    TO_FOUNDATION,
+from solitaire_env.cards import ACES, ALL_CARDS, CLUBS, KINGS, NO_CARD
+from solitaire_env.kernels import Array, Record, compiled
+from solitaire_env.kernels.bits import copy, count, find_byte, has, lowest, mix
+
+COLUMNS = 7
+STOCK = 24
+DEALT_FACE_DOWN = 21
+DRAWS = (3, 1)
+
+# Actions below TO_FOUNDATION move that card to a column. TO_FOUNDATION + suit sends one up.
+TO_FOUNDATION = 52
+CONCEDE = 56
+
+# Where a card can be, besides face up in one of the columns.
+IN_STOCK = 7
+ON_FOUNDATION = 8
+FACE_DOWN = 9
+
+# The row and column of each card that is dealt, and where each column starts in `buried`.
+DEALT_TO = np.array([(row, column) for row in range(COLUMNS) for column in range(row, COLUMNS)])
+BURIED_FROM = np.array([column * (column - 1) // 2 for column in range(COLUMNS)])
+
+POSITION = np.dtype(
+    [
+        ("columns", np.int64, (COLUMNS,)),  # the set of face-up cards in each
+        ("face_up", np.int64),  # in all of them
+        ("exposed", np.int64),
+        ("first", np.int64),
+        ("covering", np.int64),  # the first cards that lie on a face-down one
+        ("hidden", np.int64),  # the face-down cards
+        ("founded", np.int64),  # the cards on the foundations
+        ("reach", np.int64),  # the cards that turning the stock brings to the top of the waste
+        ("legal", np.int64),
+        ("stock", np.uint8, (STOCK,)),  # waste and stock as one row, in the order of turning
+        ("where", np.uint8, (52,)),
+        ("buried", np.uint8, (DEALT_FACE_DOWN,)),  # the face-down cards, each column from its foot
+        ("face_down", np.uint8, (COLUMNS,)),  # how many each column has
+        ("stock_size", np.uint8),  # with the waste
+        ("waste_size", np.uint8),
+        ("draw", np.uint8),
+        ("source", np.uint8),  # where the last card that moved came from
+    ],
+    align=True,
 )
-from solitaire_env.games.klondike.sets import (
-    card_of_suit,
-    children,
-    lowest_of,
-    lying_on,
-    next_up,
-    parents,
-    twins,
-)
-from solitaire_env.kernels.arrays import Array, Record
-from solitaire_env.kernels.bits import copy, count, find_byte, has, lowest
-from solitaire_env.kernels.compiling import compiled
+
+
+RANK = np.arange(52, dtype=np.uint8) % 13  # from 0. Unsigned spares an index a test for negatives
+SUIT = np.arange(52, dtype=np.uint8) // 13
+
+_BLACK_ACES = 1 | (1 << 39)
+_RED_ACES = (1 << 13) | (1 << 26)
+
+
+@compiled
+def _other_colour(cards: int) -> int:
+    black = (cards | (cards >> 39)) & CLUBS
+    red = ((cards >> 13) | (cards >> 26)) & CLUBS
+    return (black * _RED_ACES) | (red * _BLACK_ACES)
+
+
+@compiled
+def children(cards: int) -> int:
+    return _other_colour((cards & ~ACES) >> 1)
+
+
+@compiled
+def parents(cards: int) -> int:
+    return _other_colour((cards & ~KINGS) << 1)
+
+
+@compiled
+def twins(cards: int) -> int:
+    black = ((cards & CLUBS) << 39) | (cards >> 39)
+    return black | ((cards & (CLUBS << 13)) << 13) | ((cards & (CLUBS << 26)) >> 13)
+
+
+@compiled
+def next_up(founded: int) -> int:
+    """The card that each foundation takes next."""
+    return ((founded << 1) | ACES) & ~founded & ALL_CARDS
+
+
+@compiled
+def lowest_of(run: int) -> int:
+    """The lowest card of a run as a set, which is empty if the run is."""
+    ranks = (run | (run >> 13) | (run >> 26) | (run >> 39)) & CLUBS
+    return run & (ACES * (ranks & -ranks))
+
+
+@compiled
+def lying_on(run: int, card: int) -> int:
+    """The cards of a run that lie on one of them."""
+    return int(run & (ACES * ((1 << RANK[card]) - 1)))
+
+
+@compiled
+def needless(founded: int) -> int:
+    """The cards whose children, if not on a foundation, can go there as soon as they can move.
+
+    Nothing ever has to lie on such a card. docs/solver.md gives the reason.
+    """
+    waiting = ALL_CARDS & ~founded
+    behind = waiting & ~next_up(founded)
+    return ALL_CARDS & ~parents(waiting & (behind | parents(behind)))
+
+
+@compiled
+def card_of_suit(cards: int, suit: int) -> int:
+    """The lowest of these cards that has this suit."""
+    return int(lowest(cards & (CLUBS << (13 * suit))))
+
 
 _PROGRESS = 1 / (DEALT_FACE_DOWN + 52)
 _WORDS = STOCK // 8  # the stock is handled eight cards at a time
@@ -278,3 +370,153 @@ def start(position: Record, deck: Array, variant: int) -> None:
     review_stock(position)
     offer(position)
     position.legal = position.legal or 1 << CONCEDE
+
+
+# Where these fields of `cards` start.
+_STOCK = 52
+_FACE_DOWN = 52 + STOCK
+_WASTE_SIZE = 52 + STOCK + COLUMNS
+
+
+@compiled
+def cards(position: Record) -> int:
+    return int(position.hidden)
+
+
+@compiled
+def card_at(position: Record, place: int) -> int:
+    """The card in a place of `buried`, if it is still face down."""
+    column = COLUMNS - 1
+    while BURIED_FROM[column] > place:
+        column -= 1
+    if place >= BURIED_FROM[column] + position.face_down[column]:
+        return NO_CARD
+    return int(position.buried[place])
+
+
+@compiled
+def lay(position: Record, order: Array) -> None:
+    laid = 0
+    for column in range(COLUMNS):
+        for row in range(position.face_down[column]):
+            position.buried[BURIED_FROM[column] + row] = order[laid]
+            laid += 1
+
+
+@compiled
+def order(position: Record, out: Array) -> None:
+    listed = 0
+    for column in range(COLUMNS):
+        copy(out, listed, position.buried[BURIED_FROM[column] :], position.face_down[column])
+        listed += position.face_down[column]
+
+
+@compiled
+def _recall_column(position: Record, seen: Array, column: int) -> bool:
+    run = 0
+    for card in range(52):
+        if seen[card] == column:
+            run |= 1 << card
+    first = run & ~children(run)
+    face_down = seen[_FACE_DOWN + column]
+    position.face_down[column] = face_down
+    if not run:
+        return bool(face_down == 0)
+    if count(first) != 1 or face_down > column:
+        return False
+    for rank in range(13):
+        if count(run & (ACES << rank)) > 1:
+            return False
+    show_card(position, lowest(first), column)
+    if run != first:
+        put(position, run ^ first, column)
+    return True
+
+
+@compiled
+def _recall_stock(position: Record, seen: Array) -> bool:
+    left = in_stock(position)
+    size = count(left)
+    if size > STOCK or seen[_WASTE_SIZE] > size:
+        return False
+    position.stock.fill(NO_CARD)
+    for place in range(size):
+        card = seen[_STOCK + place]
+        if not has(left, card):
+            return False
+        left ^= 1 << card
+        position.stock[place] = card
+    position.stock_size = size
+    position.waste_size = seen[_WASTE_SIZE]
+    review_stock(position)
+    return True
+
+
+@compiled
+def recall(position: Record, seen: Array, variant: int) -> bool:
+    """`seen` holds where each card is, then the stock, the face-down cards and the waste's size."""
+    clear(position, variant)
+    copy(position.where, 0, seen, 52)
+    for card in range(52):
+        if seen[card] == FACE_DOWN:
+            position.hidden |= 1 << card
+        elif seen[card] == ON_FOUNDATION:
+            position.founded |= 1 << card
+    if position.founded & ~((position.founded << 1) | ACES):
+        return False
+    position.buried.fill(NO_CARD)
+    unlaid = position.hidden
+    as_dealt = position.founded == 0
+    for column in range(COLUMNS):
+        if not _recall_column(position, seen, column):
+            return False
+        for row in range(position.face_down[column]):
+            if not unlaid:
+                return False
+            position.buried[BURIED_FROM[column] + row] = lowest(unlaid)
+            unlaid &= unlaid - 1
+        as_dealt &= position.face_down[column] == column and count(position.columns[column]) == 1
+    if unlaid or not _recall_stock(position, seen):
+        return False
+    offer(position)
+    if as_dealt and not position.legal:
+        position.legal = 1 << CONCEDE
+    return True
+
+
+@compiled
+def begin(position: Record, action: int) -> bool:
+    position.legal = 0
+    if action == CONCEDE:
+        return False
+    move(position, action)
+    if is_due(position):
+        return True
+    offer(position)
+    return False
+
+
+@compiled
+def reveal(position: Record, card: int) -> bool:
+    due = BURIED_FROM[position.source] + position.face_down[position.source] - 1
+    for column in range(COLUMNS):
+        for place in range(BURIED_FROM[column], BURIED_FROM[column] + position.face_down[column]):
+            if position.buried[place] == card:
+                position.buried[place] = position.buried[due]
+    position.buried[due] = card
+    turn(position)
+    offer(position)
+    return False
+
+
+@compiled
+def key(position: Record) -> int:
+    """It leaves out which of two twins a card lies on, and which empty column a king took."""
+    total = mix(mix(position.draw, position.legal), position.founded | (cut(position) << 52))
+    total = mix(mix(total, position.face_up), position.first)
+    for word in position.stock.view(np.int64):
+        total = mix(total, word)
+    for column in range(COLUMNS):
+        covering = lowest(position.columns[column] & position.covering)
+        total = mix(total, (position.face_down[column] << 8) | covering)
+    return total

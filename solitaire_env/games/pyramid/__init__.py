@@ -1,20 +1,8 @@
 """Pyramid Builder."""
 
-from solitaire_env.contract.game import Game
-from solitaire_env.games.pyramid import (
-    afterstates,
-    facts,
-    facts_v1,
-    features,
-    hidden,
-    layout,
-    notation,
-    observe,
-    pruning,
-    rules,
-)
-from solitaire_env.games.pyramid.position import DISCARD, POSITION, SLOTS, STOCK
-from solitaire_env.games.pyramid.sets import ACE_RULES
+from solitaire_env.game import Game
+from solitaire_env.games.pyramid import display, encodings, facts, pruning, rules
+from solitaire_env.games.pyramid.rules import ACE_RULES, DISCARD, POSITION, SLOTS, STOCK
 
 GAME = Game(
     name="pyramid",
@@ -24,19 +12,20 @@ GAME = Game(
     longest=SLOTS + STOCK,
     rules=rules,
     encodings={
-        "features": features.FEATURES,
-        "moves": features.MOVES,
-        "onehot": observe.ONEHOT,
-        "cards": observe.CARDS,
-        "revealed": observe.REVEALED,
+        "features": encodings.FEATURES,
+        "moves": encodings.MOVES,
+        "onehot": encodings.ONEHOT,
+        "cards": encodings.CARDS,
+        "revealed": encodings.REVEALED,
         "facts": facts.FACTS,
-        "facts-v1": facts_v1.FACTS,
+        "facts-v1": facts.FACTS_V1,
+        **encodings.TOKENS,
     },
-    notation=notation,
+    notation=display,
     keywords={"aces": ACE_RULES},
     discard=DISCARD,
-    layout=layout.lay_out,
-    hidden=hidden,
-    afterstates=afterstates,
+    layout=display.lay_out,
+    hidden=rules,
+    afterstates=rules,
     pruning=pruning,
 )

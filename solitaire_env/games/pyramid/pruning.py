@@ -1,8 +1,8 @@
 """How the solver searches Pyramid Builder. docs/solver.md gives the reasons in full."""
 
-from solitaire_env.deck.cards import ACES, NO_CARD
-from solitaire_env.deck.deals import draw_below
-from solitaire_env.games.pyramid.position import (
+from solitaire_env.cards import ACES, NO_CARD
+from solitaire_env.deals import draw_below
+from solitaire_env.games.pyramid.rules import (
     ABOVE,
     BASE,
     BESIDE,
@@ -12,11 +12,11 @@ from solitaire_env.games.pyramid.position import (
     NO_SLOT,
     SLOTS,
     STOCK,
+    fits,
+    from_top,
 )
-from solitaire_env.games.pyramid.rules import fits, from_top
-from solitaire_env.kernels.arrays import Record
+from solitaire_env.kernels import Record, compiled
 from solitaire_env.kernels.bits import count, has, lowest
-from solitaire_env.kernels.compiling import compiled
 
 
 @compiled

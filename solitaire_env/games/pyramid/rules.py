@@ -1,20 +1,103 @@
-"""The rules of Pyramid Builder, as docs/pyramid.md states them."""
+"""The rules of Pyramid Builder, as docs/pyramid.md states them, with its stock and afterstates.
 
-from solitaire_env.deck.cards import ALL_CARDS, NO_CARD
-from solitaire_env.games.pyramid.position import (
-    ABOVE,
-    BASE,
-    DISCARD,
-    LANE,
-    LANES,
-    SLOTS,
-    STOCK,
-    UNDER,
+    slots                20                   lanes           0
+                       18  19                               0   1
+                     15  16  17                           0   1   2
+                   11  12  13  14                       0   1   2   3
+                  6   7   8   9  10                   0   1   2   3   4
+                0   1   2   3   4   5               0   1   2   3   4   5
+    base      .   .   .   .   .   .   .
+
+A slot rests on the one before it in its lane, so only the lowest empty slot of a lane can be open.
+That lets the rules look at six lanes instead of 21 slots.
+"""
+
+import numpy as np
+
+from solitaire_env.cards import ALL_CARDS, NO_CARD
+from solitaire_env.kernels import Array, Record, compiled
+from solitaire_env.kernels.bits import copy, count, has, lowest, mix
+
+BASE = 7
+SLOTS = 21
+LANES = 6
+STOCK = 45
+DISCARD = 21  # the action
+NO_SLOT = 21  # what is next in a full lane
+
+# Places number the base cards and then the slots. One more place is always empty.
+PLACES = BASE + SLOTS
+NOWHERE = PLACES
+
+_CELLS = [(row, lane) for row in range(1, BASE) for lane in range(BASE - row)]
+_PLACE = {cell: place for place, cell in enumerate([(0, i) for i in range(BASE)] + _CELLS)}
+
+
+def _places(rows: int, lanes: int) -> list[int]:
+    """For each slot and NO_SLOT, the place that is so many rows up and lanes to the right."""
+    return [_PLACE.get((row + rows, lane + lanes), NOWHERE) for row, lane in _CELLS] + [NOWHERE]
+
+
+ROW = np.array([row for row, _ in _CELLS] + [0])
+LANE = np.array([lane for _, lane in _CELLS] + [0])
+# [side, slot], where side 0 is the left. Unsigned, which spares each index a test for negatives.
+UNDER = np.array([_places(-1, 0), _places(-1, 1)], np.uint8)  # a place
+BESIDE = np.array([_places(0, -1), _places(0, 1)], np.uint8)  # a place
+ABOVE = np.array([_places(1, -1), _places(1, 0)], np.uint8) - BASE  # a slot or NO_SLOT
+
+POSITION = np.dtype(
+    [
+        ("takes", np.int64, (LANES,)),  # the cards that fit each lane's next slot; none if closed
+        ("unseen", np.int64),  # the cards in the stock
+        ("legal", np.int64),
+        ("next_slot", np.uint8, (LANES,)),
+        ("cards", np.uint8, (PLACES + 1,)),
+        ("pile", np.uint8, (STOCK,)),  # from the bottom; its top card is on offer
+        ("stock", np.uint8, (STOCK,)),  # turned from the front
+        ("pile_size", np.uint8),
+        ("stock_size", np.int8),
+        ("placed", np.int8),
+        ("aces", np.uint8),
+    ],
+    align=True,
 )
-from solitaire_env.games.pyramid.sets import FITS
-from solitaire_env.kernels.arrays import Array, Record
-from solitaire_env.kernels.bits import copy, has
-from solitaire_env.kernels.compiling import compiled
+
+
+ACE_RULES = ("wild", "rank")
+
+
+def _natural_sets() -> Array:
+    """[left, right, played] for cards taken at face value."""
+    suit, rank = np.divmod(np.arange(52, dtype=np.int8), 13)
+    left_suit, right_suit, played_suit = np.ix_(suit, suit, suit)
+    left, right, played = np.ix_(rank, rank, rank)
+    one_suit = (left_suit == right_suit) & (right_suit == played_suit)
+    one_rank = (left == right) & (right == played)
+    spread = np.maximum(np.maximum(left, right), played) - np.minimum(
+        np.minimum(left, right), played
+    )
+    run = (spread == 2) & (left != right) & (right != played) & (left != played)
+    link = ((played_suit == left_suit) & (played == right)) | (
+        (played_suit == right_suit) & (played == left)
+    )
+    sets: Array = one_suit | one_rank | run | link
+    return sets
+
+
+def _fits(aces: str) -> Array:
+    """[left, right]: the set of cards that can be played on a pair. None fit on NO_CARD."""
+    sets = _natural_sets()
+    for axis in range(3):
+        cards = np.moveaxis(sets, axis, 0)
+        for ace in range(0, 52, 13):
+            identities = cards if aces == "wild" else cards[ace : ace + 13]
+            cards[ace] = identities.any(axis=0)
+    fits = np.zeros((NO_CARD + 1, NO_CARD + 1), np.int64)
+    fits[:52, :52] = sets @ (1 << np.arange(52, dtype=np.int64))
+    return fits
+
+
+FITS = np.stack([_fits(aces) for aces in ACE_RULES])
 
 
 @compiled
@@ -127,3 +210,102 @@ def start(position: Record, deck: Array, aces: int) -> None:
         review(position, lane)
     turn(position)
     offer(position)
+
+
+@compiled
+def cards(position: Record) -> int:
+    return int(position.unseen)
+
+
+@compiled
+def card_at(position: Record, place: int) -> int:
+    """The card that is turned after `place` others."""
+    if place >= position.stock_size:
+        return NO_CARD
+    return int(position.stock[STOCK - position.stock_size + place])
+
+
+@compiled
+def lay(position: Record, order: Array) -> None:
+    copy(position.stock, STOCK - position.stock_size, order, position.stock_size)
+
+
+@compiled
+def order(position: Record, out: Array) -> None:
+    copy(out, 0, position.stock[STOCK - position.stock_size :], position.stock_size)
+
+
+@compiled
+def recall(position: Record, seen: Array, variant: int) -> bool:
+    """`seen` starts with the pyramid's places, and goes on with the pile."""
+    position.aces = variant
+    position.unseen = ALL_CARDS
+    position.cards.fill(NO_CARD)
+    position.pile.fill(NO_CARD)
+    position.stock.fill(NO_CARD)
+    position.placed = position.pile_size = position.stock_size = 0
+    for lane in range(LANES):
+        position.next_slot[lane] = lane
+    for i in range(PLACES + STOCK):
+        card = seen[i]
+        slot = i - BASE
+        if card == NO_CARD and i >= BASE:
+            continue
+        if card >= NO_CARD or not has(position.unseen, card):
+            return False
+        position.unseen ^= 1 << card
+        if slot >= SLOTS:
+            position.pile[position.pile_size] = card
+            position.pile_size += 1
+            continue
+        position.cards[i] = card
+        if slot >= 0:
+            if max(position.cards[UNDER[0, slot]], position.cards[UNDER[1, slot]]) == NO_CARD:
+                return False
+            position.next_slot[LANE[slot]] = ABOVE[1, slot]
+            position.placed += 1
+    left = position.unseen
+    position.stock_size = count(left)
+    for place in range(STOCK - position.stock_size, STOCK):
+        position.stock[place] = lowest(left)
+        left &= left - 1
+    for lane in range(LANES):
+        review(position, lane)
+    offer(position)
+    return bool(position.pile_size > 0 or position.placed == SLOTS)
+
+
+@compiled
+def is_due(position: Record) -> bool:
+    """With cards in the stock, only such a position has no legal action and is not won."""
+    return position.legal == 0 and position.stock_size > 0 and not won(position)
+
+
+@compiled
+def begin(position: Record, action: int) -> bool:
+    if move(position, action):
+        position.legal = 0
+        return True
+    offer(position)
+    return False
+
+
+@compiled
+def reveal(position: Record, card: int) -> bool:
+    front = place = STOCK - position.stock_size
+    while position.stock[place] != card:
+        place += 1
+    position.stock[place] = position.stock[front]
+    position.stock[front] = card
+    turn(position)
+    offer(position)
+    return False
+
+
+@compiled
+def key(position: Record) -> int:
+    total = mix(position.legal, position.pile[STOCK - 1])
+    for cards in (position.cards[:28], position.pile[:44]):
+        for word in cards.view(np.uint32):
+            total = mix(total, word)
+    return total

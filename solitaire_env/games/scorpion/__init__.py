@@ -1,18 +1,8 @@
 """Triangle Scorpion."""
 
-from solitaire_env.contract.game import Game
-from solitaire_env.games.scorpion import (
-    afterstates,
-    facts,
-    features,
-    hidden,
-    layout,
-    notation,
-    observe,
-    pruning,
-    rules,
-)
-from solitaire_env.games.scorpion.position import CONCEDE, POSITION
+from solitaire_env.game import Game
+from solitaire_env.games.scorpion import display, encodings, pruning, rules
+from solitaire_env.games.scorpion.rules import CONCEDE, POSITION
 
 GAME = Game(
     name="scorpion",
@@ -22,16 +12,17 @@ GAME = Game(
     longest=52,
     rules=rules,
     encodings={
-        "features": features.FEATURES,
-        "moves": features.MOVES,
-        "onehot": observe.ONEHOT,
-        "cards": observe.CARDS,
-        "revealed": observe.REVEALED,
-        "facts": facts.FACTS,
+        "features": encodings.FEATURES,
+        "moves": encodings.MOVES,
+        "onehot": encodings.ONEHOT,
+        "cards": encodings.CARDS,
+        "revealed": encodings.REVEALED,
+        "facts": encodings.FACTS,
+        **encodings.TOKENS,
     },
-    notation=notation,
-    layout=layout.lay_out,
-    hidden=hidden,
-    afterstates=afterstates,
+    notation=display,
+    layout=display.lay_out,
+    hidden=rules,
+    afterstates=rules,
     pruning=pruning,
 )

@@ -2,13 +2,11 @@
 
 import numpy as np
 
-from solitaire_env.deck.cards import ALL_CARDS, KINGS
-from solitaire_env.deck.deals import draw_below
-from solitaire_env.games.scorpion.position import COLUMNS, TABLE
-from solitaire_env.games.scorpion.rules import wanting
-from solitaire_env.kernels.arrays import Record
+from solitaire_env.cards import ALL_CARDS, KINGS
+from solitaire_env.deals import draw_below
+from solitaire_env.games.scorpion.rules import COLUMNS, TABLE, wanting
+from solitaire_env.kernels import Record, compiled
 from solitaire_env.kernels.bits import count, has, lowest, nth
-from solitaire_env.kernels.compiling import compiled
 
 
 @compiled

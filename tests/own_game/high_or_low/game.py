@@ -80,6 +80,11 @@ def lay(position, order):
 
 
 @compiled
+def order(position, out):
+    bits.copy(out, 0, position.deck[position.turned + 1 :], 51 - position.turned)
+
+
+@compiled
 def recall(position, seen, variant):
     hidden, shown = (1 << 52) - 1, 0
     while shown <= ROUNDS and bits.has(hidden, seen[shown]):

@@ -1,0 +1,478 @@
+"""Users' own policies as agents: a Stable-Baselines3 model, a function, or anything with `act`."""
+
+import inspect
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from copy import copy, deepcopy
+from dataclasses import dataclass, field
+from functools import partial, reduce
+from importlib import import_module
+from pathlib import Path
+from typing import Any, ClassVar
+
+import gymnasium
+import numpy as np
+
+from solitaire_agents.catalogue import OWN_PLANNER, make_agent
+from solitaire_agents.players.agent import Agent, check_seed, games_for, names_games
+from solitaire_env import SolitaireEnv, State, load_game
+from solitaire_env.authoring import Array, Game
+from solitaire_env.engine.batch import Batch
+from solitaire_env.errors import check_choice
+
+# These change neither observations nor actions. ActionMasker's masks are checked apart.
+_HARMLESS = """ActionMasker ClipReward HumanRendering Monitor NormalizeReward OrderEnforcing
+    PassiveEnvChecker RecordEpisodeStatistics RecordVideo RenderCollection TimeLimit
+    TransformReward VecCheckNan VecMonitor VecVideoRecorder"""
+_PROBED_GAMES = 20
+
+_GIVE_ENV = (
+    "load it with the environment that it was trained on, as in"
+    " PPO.load(path, env=VecNormalize.load(statistics, envs))"
+)
+_OWN_MASK = (
+    "it was trained under action masks other than the game's, and would be scored without them:"
+    " pass a function or an object with act() that narrows the mask in the same way"
+)
+_OWN_WAY = (
+    "pass a function or an object with act() that does the same, or, if the wrapper changes"
+    " nothing that the model sees, solitaire_agents.Model(model, game, env=one_without_it)"
+)
+
+
+class Model(Agent):
+    """Plays a Stable-Baselines3 model deterministically, with masks if it takes them.
+
+    `evaluate` makes one from a model by itself. The encoding, the keywords, `VecNormalize` and
+    `VecFrameStack` come from the model's environment, and a recurrent policy keeps its memory.
+
+    Args:
+        model: A model, or its policy alone.
+        game: A short name or an id.
+        env: An environment like the one that it was trained on, in place of `model.get_env()`.
+        obs: The encoding, if there is no environment and its space fits several.
+
+    Raises:
+        ValueError: The model saw something that cannot be shown to it again.
+
+    Attributes:
+        remembers: Whether its choice depends on earlier steps. It then keeps a memory for each of
+            the `games` of `act`.
+        assumed: What had to be taken on trust, in words; empty if nothing was.
+    """
+
+    def __init__(self, model: Any, game: str, env: Any = None, obs: str | None = None) -> None:
+        trained = preprocessing_of(model, load_game(game), env, obs)
+        super().__init__(game, **trained.keywords)
+        self.name = type(model).__name__
+        self.transforms = trained.transforms
+        self.assumed = trained.assumed
+        self.training = {"starts": trained.starts, "assumed": trained.assumed}
+        # The policy alone travels to other processes; the model would bring its buffers.
+        self.policy = getattr(model, "policy", model)
+        self.masked = takes_masks(model)
+        recurrent = hasattr(self.policy, "lstm_actor")
+        self.remembers = recurrent or any(each.remembers for each in self.transforms)
+        self.start(0)
+
+    def start(self, count: int) -> None:
+        """Make the next step the first of new games."""
+        self._count = count
+        self.frames: list[Array | None] = [None] * len(self.transforms)  # each [game, value]
+        self.state: tuple[Array, ...] | None = None  # each [layer, game, value]
+
+    def choose(self, observations: Array, masks: Array, games: Any = None) -> Array:
+        games = self._games_of(masks, games)
+        actions, frames, state = self._predict(observations, masks, games)
+        self._memorize(games, frames, state)
+        return actions
+
+    def weigh(self, observations: Array, masks: Array) -> Array:
+        actions, _, _ = self._predict(observations, masks, np.arange(len(masks)))
+        return np.eye(self.game.actions)[actions]
+
+    def _predict(self, seen: Array, masks: Array, games: Array) -> tuple[Array, list[Any], Any]:
+        """The actions, and what there is to remember after them."""
+        frames, state = self._recall(games)
+        for place, transform in enumerate(self.transforms):
+            seen = transform.apply(seen, frames[place])
+            frames[place] = seen if transform.remembers else None
+        extra: dict[str, Any] = {"action_masks": masks} if self.masked else {}
+        if state is not None:
+            extra.update(state=state, episode_start=np.zeros(len(masks), bool))
+        actions, state = self.policy.predict(seen, deterministic=True, **extra)
+        return np.asarray(actions), frames, state
+
+    def _recall(self, games: Array) -> tuple[list[Any], Any]:
+        frames = [None if each is None else each[games] for each in self.frames]
+        state = None if self.state is None else tuple(part[:, games] for part in self.state)
+        return frames, state
+
+    def _memorize(self, games: Array, frames: list[Any], state: Any) -> None:
+        """A game that has had no step yet holds zeros, as it does in Stable-Baselines3."""
+        count = max(self._count, games.max(initial=0) + 1)
+        for place, new in enumerate(frames):
+            if new is not None:
+                self.frames[place] = _with_rows(self.frames[place], count, games, new, axis=0)
+        if state is not None:
+            before = self.state or [None] * len(state)
+            pairs = zip(before, state, strict=True)
+            self.state = tuple(_with_rows(old, count, games, new, axis=1) for old, new in pairs)
+
+
+def _with_rows(memory: Array | None, count: int, games: Array, new: Array, axis: int) -> Array:
+    """A copy of the memory of `count` games, which lie along `axis`, with some of them renewed."""
+    shape = (*new.shape[:axis], count, *new.shape[axis + 1 :])
+    renewed = np.zeros(shape, new.dtype) if memory is None else memory.copy()
+    renewed.swapaxes(0, axis)[games] = new.swapaxes(0, axis)
+    return renewed
+
+
+@dataclass(frozen=True)
+class Normalizer:
+    """`VecNormalize`, with its statistics held still."""
+
+    mean: Array
+    deviation: Array
+    clip: float
+    remembers: ClassVar[bool] = False
+
+    def apply(self, seen: Array, before: Array | None) -> Array:
+        scaled: Array = np.clip((seen - self.mean) / self.deviation, -self.clip, self.clip)
+        return scaled.astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Stacker:
+    """`VecFrameStack`: the last few observations end to end, with zeros before the first."""
+
+    frames: int
+    dtype: np.dtype[Any]  # it keeps them in its space's type, even when that rounds them
+    remembers: ClassVar[bool] = True
+
+    def apply(self, seen: Array, before: Array | None) -> Array:
+        if before is None:
+            before = np.zeros((len(seen), self.frames * seen.shape[1]), self.dtype)
+        return np.hstack([before[:, seen.shape[1] :], seen.astype(self.dtype)])
+
+
+@dataclass(frozen=True)
+class Preprocessing:
+    keywords: dict[str, Any]  # of the environment
+    transforms: list[Normalizer | Stacker] = field(default_factory=list)  # innermost first
+    assumed: str = ""
+    starts: list[Any] = field(default_factory=list)  # the deals and decks that it trained on
+
+
+def takes_masks(model: Any) -> bool:
+    return "action_masks" in inspect.signature(getattr(model, "policy", model).predict).parameters
+
+
+def preprocessing_of(
+    model: Any, game: Game, env: Any = None, obs: str | None = None
+) -> Preprocessing:
+    """How to show the game to a model, or a ValueError that says why that is not known."""
+    name = type(model).__name__
+    if getattr(model.action_space, "n", None) != game.actions:
+        raise ValueError(f"this model's spaces are not those of {game.title} in any encoding")
+    env = getattr(model, "env", None) if env is None else env
+    try:
+        found = _from_spaces(model, game, obs) if env is None else _from_env(model, env, game)
+        _check_against_records(model, game, found)
+    except ValueError as error:
+        raise ValueError(f"this {name} cannot be played as it was trained: {error}") from None
+    return found
+
+
+def _from_spaces(model: Any, game: Game, obs: str | None) -> Preprocessing:
+    if made_for := getattr(model.observation_space, "solitaire", None):
+        if made_for["game"] != game.name:
+            raise ValueError(f"it was trained on {made_for['game']}, not on {game.name}")
+        if model.observation_space == game.encodings[made_for["keywords"]["obs"]].space():
+            return Preprocessing(dict(made_for["keywords"]))
+    fits = [name for name, e in game.encodings.items() if e.space() == model.observation_space]
+    if not fits:
+        raise ValueError(
+            f"its spaces are not those of {game.title} in any encoding. If a wrapper such as"
+            f" VecFrameStack changed them, {_GIVE_ENV}"
+        )
+    if len(fits) > 1 and obs not in fits:
+        raise ValueError(f"it may read {' or '.join(fits)}: say which with obs")
+    chosen = obs if obs in fits else fits[0]
+    assumed = f"came without its environment, and is taken to read obs={chosen} with no wrappers"
+    return Preprocessing({"obs": chosen}, assumed=assumed)
+
+
+def _from_env(model: Any, env: Any, game: Game) -> Preprocessing:
+    transforms: list[Normalizer | Stacker] = []
+    while "venv" in vars(env):
+        transforms = _transforms_of(env) + transforms
+        env = env.venv
+    masked = takes_masks(model)
+    if isinstance(env, gymnasium.Env):
+        batch = _probed(env, masked)
+    elif "batch" in vars(env):
+        batch = env.batch
+    elif "envs" in vars(env):
+        batch = _probed(env.envs[0], masked)
+    elif hasattr(env, "env_method"):
+        batch = _from_workers(env, masked)
+    else:
+        raise ValueError(f"{type(env).__name__} is not an environment of Stable-Baselines3's")
+    if batch.game is not game:
+        raise ValueError(f"its environment plays {batch.game.title}, not {game.title}")
+    starts = [item.deck if isinstance(item, State) else item for item in batch.starts]
+    return Preprocessing(batch.keywords, transforms, starts=starts)
+
+
+def _transforms_of(wrapper: Any) -> list[Normalizer | Stacker]:
+    kind = type(wrapper).__name__
+    if kind in _HARMLESS.split() or (kind == "VecNormalize" and not wrapper.norm_obs):
+        return []
+    if len(wrapper.observation_space.shape or ()) != 1:
+        raise ValueError(f"its observations are not one flat array: {_OWN_WAY}")
+    if kind == "VecNormalize":
+        if wrapper.obs_rms.count < 1:
+            raise ValueError(f"its VecNormalize is new, and has no statistics: {_GIVE_ENV}")
+        deviation = np.sqrt(wrapper.obs_rms.var + wrapper.epsilon)
+        return [Normalizer(wrapper.obs_rms.mean.copy(), deviation, wrapper.clip_obs)]
+    if kind == "VecFrameStack":
+        return [Stacker(wrapper.stacked_obs.n_stack, wrapper.observation_space.dtype)]
+    raise ValueError(f"{kind} may have changed what it saw: {_OWN_WAY}")
+
+
+def _probed(env: Any, masked: bool) -> Batch:
+    """The batch under Gymnasium's wrappers, once each is seen to change nothing."""
+    if not isinstance(env.unwrapped, SolitaireEnv):
+        raise ValueError(f"{type(env.unwrapped).__name__} is not one of this package's games")
+    kind = type(env).__name__
+    own_masks = masked and hasattr(env, "action_masks")
+    if isinstance(env, gymnasium.Wrapper):
+        _probed(env.env, masked)
+        if kind not in _HARMLESS.split():
+            _check_wrapper(env, own_masks)
+            return env.unwrapped.batch
+    if own_masks and getattr(env.action_masks, "__func__", None) is not SolitaireEnv.action_masks:
+        _check_masks(env.unwrapped, env.unwrapped.set_state, env.action_masks)
+    return env.unwrapped.batch
+
+
+def _check_wrapper(wrapper: Any, own_masks: bool) -> None:
+    """Play some games through a copy of the wrapper, and the same ones without it."""
+    changed = f"{type(wrapper).__name__} may have changed what it saw or did: {_OWN_WAY}"
+    try:
+        difference = next(_differences(wrapper, own_masks), None)
+    except Exception:  # it cannot be copied, or needs the wrappers under it
+        raise ValueError(changed) from None
+    if difference:
+        raise ValueError(_OWN_MASK if difference == "mask" else changed)
+
+
+def _differences(wrapper: Any, own_masks: bool) -> Iterator[str]:
+    bare = deepcopy(wrapper.unwrapped)
+    wrapped = deepcopy(wrapper, {id(wrapper.env): deepcopy(wrapper.unwrapped)})
+    for seed in range(_PROBED_GAMES):
+        seen = bare.reset(seed=seed)[0]
+        shown = wrapped.reset(seed=seed)[0]
+        ended = False
+        while not ended:
+            if not np.array_equal(seen, shown):
+                yield "observation"
+            if own_masks and not np.array_equal(wrapped.action_masks(), bare.action_masks()):
+                yield "mask"
+            action = bare.sample_action()
+            seen, _, terminated, truncated, _ = bare.step(action)
+            shown, _, *flags, _ = wrapped.step(action)
+            ended = terminated or truncated or any(flags)
+
+
+def _check_masks(
+    env: SolitaireEnv, set_state: Callable[[State], Any], action_masks: Callable[[], Array]
+) -> None:
+    """Compare the masks with the game's own, in the positions of some random games.
+
+    A mask's function may hold the environment itself, or live in another process, so it is asked
+    where it is. The game in play is put back afterwards.
+    """
+    in_play = env.get_state() if env.batch.started else None
+    bare = SolitaireEnv(env.batch.game.name, **env.batch.keywords)
+    try:
+        for seed in range(_PROBED_GAMES):
+            bare.reset(seed=seed)
+            while (state := bare.get_state()).legal:
+                set_state(state)
+                if not np.array_equal(action_masks(), bare.action_masks()):
+                    raise ValueError(_OWN_MASK)
+                bare.step(bare.sample_action())
+    finally:
+        if in_play:
+            set_state(in_play)
+
+
+def _from_workers(env: Any, masked: bool) -> Batch:
+    """Wrappers in other processes cannot be copied, so they are known by their names."""
+    if getattr(env, "closed", False):
+        raise ValueError(
+            "its environment is closed: pass solitaire_agents.Model(model, game, env=a_like_one)"
+        )
+
+    def call(method: str, *args: Any) -> Any:
+        return env.env_method(method, *args, indices=0)[0]
+
+    *wrappers, _ = re.findall(r"<(\w+)(?=<| instance)", call("__str__"))
+    for kind in wrappers:
+        if kind not in _HARMLESS.split():
+            raise ValueError(f"{kind} may have changed what it saw or did: {_OWN_WAY}")
+    unwrapped = env.get_attr("unwrapped", indices=0)[0]
+    batch = _probed(unwrapped, masked)
+    if masked and "ActionMasker" in wrappers:
+        _check_masks(unwrapped, partial(call, "set_state"), partial(call, "action_masks"))
+    return batch
+
+
+def _check_against_records(model: Any, game: Game, found: Preprocessing) -> None:
+    """A model keeps its space and its last observations, in its zip too."""
+    space = game.encodings[found.keywords["obs"]].space()
+    seen = space.high[None]
+    for transform in found.transforms:
+        seen = transform.apply(seen, None)
+    if model.observation_space.shape != seen.shape[1:]:
+        raise ValueError(f"its observations do not have its environment's shape: {_GIVE_ENV}")
+    last, original = (getattr(model, name, None) for name in ("_last_obs", "_last_original_obs"))
+    if any(isinstance(transform, Normalizer) for transform in found.transforms):
+        if type(getattr(model, "policy", model)).__name__ == "ActionScoringPolicy":
+            raise ValueError("ActionScoringPolicy cannot read what VecNormalize has normalized")
+        if original is None and getattr(model, "num_timesteps", 0) > 0:
+            raise ValueError(f"it was trained without its environment's VecNormalize: {_GIVE_ENV}")
+        return
+    if last is None:
+        changed = original is not None and getattr(model, "_vec_normalize_env", None) is None
+    else:
+        frames = np.reshape(last, (-1, len(space.high)))
+        whole = space.dtype.kind == "f" or (frames == frames.round()).all()
+        changed = not (whole and (frames >= 0).all() and (frames <= space.high).all())
+    if changed:
+        raise ValueError(f"VecNormalize or another wrapper changed what it saw: {_GIVE_ENV}")
+
+
+class _Function(Agent):
+    def __init__(self, function: Callable[[Array, Array], int], game: str, obs: str) -> None:
+        super().__init__(game, obs)
+        with suppress(ValueError):  # some built-in functions have no signature
+            try:
+                inspect.signature(function).bind("observation", "mask")
+            except TypeError:
+                raise TypeError("a function must take an observation and a mask") from None
+        self.function = function
+        self.name = getattr(function, "__name__", "function").strip("<>")
+
+    def choose(self, observations: Array, masks: Array) -> Array:
+        return np.array(list(map(self.function, observations, masks)))
+
+
+class _Batched(Agent):
+    def __init__(self, inner: Any, game: str, obs: str) -> None:
+        self.inner = inner
+        self.name = str(getattr(inner, "name", type(inner).__name__))
+        super().__init__(game, obs)
+
+    def seed(self, seed: int) -> None:
+        if callable(getattr(self.inner, "seed", None)):
+            self.inner.seed(seed)
+
+    @property
+    def tracks_games(self) -> bool:
+        return names_games(self.inner.act)
+
+    def start(self, count: int) -> None:
+        if hasattr(self.inner, "start"):
+            self.inner.start(count)
+
+    def choose(self, observations: Array, masks: Array, games: Any = None) -> Array:
+        return np.asarray(self.inner.act(observations, masks, **games_for(self.inner.act, games)))
+
+
+def as_agent(policy: Any, game: Game, obs: str | None = None, **rules: Any) -> Agent:
+    """Anything that `evaluate` takes, as an agent.
+
+    Args:
+        policy: Text for `load_agent`, or the user's own object.
+        game: The game to play.
+        obs: The encoding for a policy that does not name its own. By default, the game's first.
+        **rules: The game's own keywords, which choose the weights that a name stands for.
+    """
+    if isinstance(policy, str | Path):
+        return load_agent(policy, game.name, obs=obs, memory=True, **rules)
+    if isinstance(policy, Agent):
+        if policy.game is not game:
+            raise ValueError(f"{policy.name} is an agent for {policy.game.name}, not {game.name}")
+        return policy
+    if hasattr(policy, "predict") and hasattr(policy, "observation_space"):
+        return Model(policy, game.name, obs=obs)
+    if not (hasattr(policy, "act") or callable(policy)):
+        raise TypeError(
+            "an agent must be a name, a run's path, a Stable-Baselines3 model, an object with"
+            f" act(), or a function of an observation and a mask, not {type(policy).__name__}"
+        )
+    own = getattr(policy, "obs", None) or obs or next(iter(game.encodings))
+    kind = _Batched if hasattr(policy, "act") else _Function
+    return kind(policy, game.name, check_choice("obs", own, game.encodings))
+
+
+def load_agent(
+    text: str | Path,
+    game: str,
+    seed: int = 0,
+    *,
+    obs: str | None = None,
+    memory: bool = False,
+    **rules: Any,
+) -> Agent:
+    """The agent that a command's `--agent` names. It may import a module, so trust the text.
+
+    Args:
+        text: What `make_agent` takes, or `package.module:name`. The module may be in the current
+            folder, and the name is of anything that `evaluate` takes, or of a class to make one.
+        game: A short name or an id.
+        seed: For the agent's random choices.
+        obs: The encoding for a policy that does not name its own.
+        memory: Accept a model that remembers earlier steps. The caller then plays whole games
+            under `agent.keywords`, with one `act` a step and `agent.start` before new games.
+        **rules: The game's own keywords.
+
+    Examples:
+        >>> load_agent("greedy", "pyramid", aces="rank").variant
+        Variant({'aces': 'rank'})
+    """
+    importable = isinstance(text, str) and re.fullmatch(r"\w[\w.]*:\w[\w.]*", text)
+    if not importable or Path(text).exists() or OWN_PLANNER.fullmatch(str(text)):
+        return make_agent(text, game, seed, **rules)
+    played = load_game(game)
+    found = _imported(str(text))
+    try:
+        policy = _instance(found, played) if inspect.isclass(found) else found
+        agent = copy(as_agent(policy, played, obs, **rules))
+    except TypeError as error:
+        raise ValueError(f"{text} is not an agent: {error}") from None
+    if isinstance(agent, Model) and agent.remembers and not memory:
+        raise ValueError(f"{text} remembers earlier steps, so it can only play whole games")
+    agent.name = str(text)
+    agent.own_seed = check_seed(seed)
+    agent.seed(seed)
+    return agent.under(**rules)
+
+
+def _imported(text: str) -> Any:
+    module, name = text.split(":")
+    if (here := str(Path.cwd())) not in sys.path:
+        sys.path.append(here)  # last, so that it hides nothing that is installed
+    try:
+        return reduce(getattr, name.split("."), import_module(module))
+    except Exception as error:
+        raise ValueError(f"cannot load {text}: {type(error).__name__}: {error}") from error
+
+
+def _instance(kind: type, game: Game) -> Any:
+    return kind(game=game.name) if "game" in inspect.signature(kind).parameters else kind()

@@ -1,1 +1,0 @@
-"""A game that a person plays, whichever front end shows it."""

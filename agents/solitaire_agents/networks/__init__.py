@@ -1,1 +1,0 @@
-"""The networks' architectures, and their weights as they are stored."""

@@ -1,1 +1,0 @@
-"""What a training run is: its plan, its progress and its folder. Nothing here needs torch."""

@@ -1,1 +1,0 @@
-"""What a game provides, and which games exist."""

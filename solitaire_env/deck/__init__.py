@@ -1,1 +1,0 @@
-"""Cards, and the deal numbers that name decks."""

@@ -1,1 +1,0 @@
-"""A game's scene as shapes, and as SVG."""

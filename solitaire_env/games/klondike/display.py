@@ -1,0 +1,360 @@
+"""Klondike for people: its table and its moves in words, and where its cards lie in a picture."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from solitaire_env.cards import SUIT_NAMES, SUIT_SYMBOLS, SUITS, card_text, is_red
+from solitaire_env.game import Variant
+from solitaire_env.games.klondike.rules import (
+    COLUMNS,
+    CONCEDE,
+    FACE_DOWN,
+    IN_STOCK,
+    ON_FOUNDATION,
+    STOCK,
+    TO_FOUNDATION,
+)
+from solitaire_env.kernels import Record
+from solitaire_env.kernels.bits import members_of
+from solitaire_env.scene import (
+    CARD_HEIGHT,
+    CARD_WIDTH,
+    HEIGHT,
+    WIDTH,
+    Caption,
+    Card,
+    Move,
+    Scene,
+    Space,
+)
+from solitaire_env.text.moves import Grammar
+from solitaire_env.text.tables import Fields, TableForm
+from solitaire_env.view import Pile, PileMove
+
+_RULES = """\
+Build each suit on its foundation, from ace to king. No card comes back from there.
+A card goes on the exposed card of a column that is one rank higher and of the other colour.
+Only a king goes to an empty column. Where two columns take a card, it goes to the left one.
+A move between columns takes all the face-up cards. A face-down card is turned when it is exposed.
+A covered card can go to its foundation if another column takes the cards on it: they move there.
+The order of the stock is known, and it is turned for you, {turn}, as often as needed.
+You may play any card that is in reach: one that turning brings to the top of the waste.
+The game ends when no move is left. The score is the number of cards on the foundations; 52 wins."""
+_TURNS = {3: "three cards at a time", 1: "one card at a time"}
+RULES = f"""\
+{_RULES.format(turn="in threes (singly with draw=1)")}
+The cards in reach are in [brackets].
+Type a card and where it goes ("7H on 8S", "7h up", "KS to a column"), or just the card."""
+LEGEND = """\
+Each foundation shows its top card. The columns hang downwards, so the lowest card of each is the
+exposed one. ## is a face-down card, and -- is an empty column. The waste and then the stock are
+listed in the order of turning, and the cards in reach are in brackets.
+A move is written as "CARD on CARD", "CARD to an empty column" or "CARD to its foundation".
+If there is none, "concede"."""
+
+_FOUNDATIONS = [
+    Pile("foundation", f"{name} foundation", suit=suit, blank=f"-{SUITS[suit]}")
+    for suit, name in enumerate(SUIT_NAMES)
+]
+_COLUMNS = [Pile("column", f"column {column + 1}", face_down=column) for column in range(COLUMNS)]
+# The stock is turned for the player, so a card of either comes from both.
+_WASTE = Pile("waste", "waste", aliases="stock")
+_STOCK = Pile("stock", "stock", aliases="waste")
+_FORM = TableForm(
+    [*_COLUMNS, _WASTE, _STOCK, *_FOUNDATIONS],
+    "Foundations: {foundation:tops}\n\n{column:columns}\n\nWaste: {waste:up}\nStock: {stock:down}",
+    marks_top=False,
+    advice=(
+        "The order of the stock is known in this game, since you may page through it as often as"
+        " you like. Fan out the waste and list it from its bottom, and then list the stock from"
+        " its next card. If you may not look, ask about vegas, whose stock is unseen"
+    ),
+)
+
+
+def rules(variant: Variant) -> str:
+    return _RULES.format(turn=_TURNS[variant["draw"]])
+
+
+def run_of(position: Record, column: int) -> list[int]:
+    """A column's face-up cards, from the first to the exposed one."""
+    return sorted(members_of(position["columns"][column]), key=lambda card: -(card % 13))
+
+
+def stock_of(position: Record) -> list[int]:
+    """The waste and then the stock, in the order of turning."""
+    return [int(card) for card in position["stock"][: position["stock_size"]]]
+
+
+def foundation(position: Record, suit: int) -> list[int]:
+    return [card for card in members_of(position["founded"]) if card // 13 == suit]
+
+
+def action_up(position: Record, card: int) -> int | None:
+    """The action that would send a card up, if it is the next of its foundation."""
+    suit, rank = divmod(card, 13)
+    return TO_FOUNDATION + suit if len(foundation(position, suit)) == rank else None
+
+
+def columns_for(position: Record, card: int) -> list[int]:
+    """The columns that would take a card, from the left."""
+    runs = [run_of(position, column) for column in range(COLUMNS)]
+    return [c for c, run in enumerate(runs) if (_goes_on(card, run[-1]) if run else _is_king(card))]
+
+
+def _is_king(card: int) -> bool:
+    return card % 13 == 12
+
+
+def _goes_on(card: int, other: int) -> bool:
+    return card % 13 + 1 == other % 13 and is_red(card) != is_red(other)
+
+
+def _parents(card: int) -> str:
+    return " or ".join(card_text(other) for other in range(52) if _goes_on(card, other))
+
+
+def _next_up(position: Record, action: int) -> int:
+    suit = action - TO_FOUNDATION
+    return 13 * suit + len(foundation(position, suit))
+
+
+def _lying_on(position: Record, card: int) -> int | None:
+    column = position["where"][card]
+    run = run_of(position, column) if column < COLUMNS else [card]
+    return None if run[-1] == card else run[run.index(card) + 1]
+
+
+def _placing(position: Record, card: int) -> str:
+    run = run_of(position, columns_for(position, card)[0])
+    return f"{card_text(card)} {f'on {card_text(run[-1])}' if run else 'to an empty column'}"
+
+
+def piles(position: Record) -> list[Pile]:
+    stock = stock_of(position)
+    turned = position["waste_size"]
+    reach = members_of(position["reach"])
+    return [
+        *(
+            pile._replace(cards=run_of(position, c), face_down=int(position["face_down"][c]))
+            for c, pile in enumerate(_COLUMNS)
+        ),
+        _WASTE._replace(cards=stock[:turned], marked=reach),
+        _STOCK._replace(cards=stock[turned:][::-1], marked=reach),
+        *(pile._replace(cards=foundation(position, s)) for s, pile in enumerate(_FOUNDATIONS)),
+    ]
+
+
+def moves(position: Record) -> list[PileMove]:
+    """Two columns that take one card are alike, since the cards on it can shift between them."""
+    legal = members_of(position["legal"])
+    down = [
+        PileMove(card, card, _COLUMNS[column].name)
+        for card in legal
+        if card < TO_FOUNDATION
+        for column in columns_for(position, card)
+    ]
+    up = [
+        PileMove(action, _next_up(position, action), pile.name)
+        for action, pile in enumerate(_FOUNDATIONS, TO_FOUNDATION)
+        if action in legal
+    ]
+    return down + up
+
+
+def show(position: Record) -> str:
+    return _FORM.show(piles(position))
+
+
+def read_table(text: str, variant: Variant) -> Fields:
+    typed = _FORM.read(text)
+    *columns, waste, stock = typed[:-4]
+    for pile in columns:
+        for below, card in pairwise(pile.cards):
+            if not _goes_on(card, below):
+                raise ValueError(
+                    f"{pile.name} has {card_text(card)} on {card_text(below)}, but a card"
+                    " lies only on one that is a rank higher and of the other colour"
+                )
+    turning = [*waste.cards, *reversed(stock.cards)]
+    if len(turning) > STOCK:
+        raise ValueError(f"the waste and the stock have {len(turning)} cards, of {STOCK} dealt")
+    places = [*range(COLUMNS), IN_STOCK, IN_STOCK, *[ON_FOUNDATION] * 4]
+    where = {card: place for pile, place in zip(typed, places, strict=True) for card in pile.cards}
+    return {
+        "where": [where.get(card, FACE_DOWN) for card in range(52)],
+        "stock": turning,
+        "face_down": [pile.face_down for pile in columns],
+        "waste_size": waste.height % STOCK,  # a waste of all the cards is turned over
+    }
+
+
+def describe(position: Record, action: int) -> str:
+    if action == CONCEDE:
+        return "concede"
+    if action < TO_FOUNDATION:
+        return _placing(position, action)
+    card = _next_up(position, action)
+    child = _lying_on(position, card)
+    shift = "" if child is None else f", shifting {_placing(position, child)}"
+    return f"{card_text(card)} to its foundation{shift}"
+
+
+def _action_for(position: Record, card: int, targets: list[Pile]) -> int:
+    kinds = {pile.kind for pile in targets}
+    up = action_up(position, card)
+    if up is not None and "foundation" in kinds:
+        return up
+    if kinds != {"foundation"} or position["where"][card] == ON_FOUNDATION:
+        return card
+    taken = card_text(_next_up(position, TO_FOUNDATION + card // 13))
+    raise ValueError(f"{card_text(card)} cannot go up yet: its foundation takes {taken} next")
+
+
+_FORMS = 'a card and where it goes, as in "7H on 8S" or "7H up" (the stock is turned for you)'
+parse = Grammar(piles, moves, describe, _action_for, {"concede": CONCEDE}, _FORMS).parse
+
+
+def refusal(position: Record, action: int) -> str:
+    if action == CONCEDE:
+        return "a game can be conceded only when it has no opening move"
+    up = action >= TO_FOUNDATION
+    if up and len(foundation(position, action - TO_FOUNDATION)) == 13:
+        return f"the foundation of {SUIT_NAMES[action - TO_FOUNDATION]} is complete"
+    card = _next_up(position, action) if up else action
+    name = card_text(card)
+    where = position["where"][card]
+    if where == FACE_DOWN:
+        return f"{name} is face down, and only face-up cards move"
+    if where == ON_FOUNDATION:
+        return f"{name} is on its foundation, and no card comes back from there"
+    if where == IN_STOCK and card not in members_of(position["reach"]):
+        return (
+            f"{name} is out of reach for now: turning three cards at a time does not bring it to"
+            " the top until other cards have left the stock"
+        )
+    if up and (child := _lying_on(position, card)) is not None:
+        return f"{name} lies under {card_text(child)}, which no other column takes"
+    if where < COLUMNS and card != (first := run_of(position, where)[0]):
+        return f"{name} moves only with all of its column's face-up cards, from {card_text(first)}"
+    if not _is_king(card):
+        return f"{name} goes only on {_parents(card)}, and neither is exposed"
+    if where < COLUMNS and not position["face_down"][where]:
+        return f"{name} is at the foot of a column, and a king does not move from there"
+    return f"{name} moves only to an empty column, and there is none"
+
+
+_Place = tuple[int, int]
+
+_MARGIN = 12
+_STEP_X = 96
+_STOCK_TOP = 26
+_ROW_LENGTH = 12
+_ROW_STEP = 54
+_STOCK_STEP = 61
+_GAP = CARD_WIDTH + 12  # from the waste's top card to the stock
+_TOP = 218
+_FACE_DOWN_STEP = 12
+_WIDEST_STEP = 32
+_ROOM = HEIGHT - _TOP - CARD_HEIGHT - 30
+_FOUNDATIONS_AT = [(WIDTH - _MARGIN - CARD_WIDTH, _TOP + 116 * suit) for suit in range(4)]
+
+_STOCK_RULE = "no card goes to the stock or the waste"
+_COLUMN_RULE = "a card goes only on an exposed card that is one rank higher and of the other colour"
+_EMPTY_RULE = "only a king moves to an empty column"
+_FOUNDATION_RULE = (
+    "a foundation is built up in its suit from the ace, and no card comes back from it"
+)
+_COLUMN_NOTE = "both columns take the same cards, so the rules choose the leftmost"
+_FOUNDATION_NOTE = "each suit has its own foundation"
+
+
+def _stock(position: Record) -> Scene:
+    """Its order is known, so it lies face up after the waste, in two rows to suit a finger."""
+    cards = stock_of(position)
+    if not cards:
+        return []
+    turned = int(position["waste_size"])
+    reach = members_of(position["reach"])
+    scene: Scene = []
+    for place, card in enumerate(cards):
+        row, along = divmod(place, _ROW_LENGTH)
+        if along == 0:
+            x = _MARGIN
+        y = _STOCK_TOP + row * _ROW_STEP
+        shown = _ROW_STEP if place + _ROW_LENGTH < len(cards) else CARD_HEIGHT
+        scene.append(Card(x, y, card, "" if card in reach else "dim", shown, _STOCK_RULE))
+        x += _GAP if place + 1 == turned else _STOCK_STEP
+    order = f"Waste ({turned}), then stock ({len(cards) - turned}), face up in the order of turning"
+    legend = "They are turned for you: play any of them"
+    if len(reach) < len(cards):
+        legend = "They are turned for you, in threes: grey cards are out of reach for now"
+    return [
+        *scene,
+        Caption(WIDTH // 2, _STOCK_TOP - 14, order),
+        Caption(WIDTH // 2, _TOP - 18, legend),
+    ]
+
+
+def _column(position: Record, column: int) -> list[Card | Space]:
+    x = _MARGIN + column * _STEP_X
+    y = _TOP
+    run = run_of(position, column)
+    face_down = int(position["face_down"][column])
+    step = min(_WIDEST_STEP, (_ROOM - face_down * _FACE_DOWN_STEP) // max(len(run) - 1, 1))
+    rule = _COLUMN_RULE if run else _EMPTY_RULE
+    items: list[Card | Space] = [Space(x, y, name=f"column {column + 1}", rule=rule)]
+    for _ in range(face_down):
+        items.append(Card(x, y, None, shown=_FACE_DOWN_STEP))
+        y += _FACE_DOWN_STEP
+    for card in run:
+        items.append(Card(x, y, card, shown=CARD_HEIGHT if card == run[-1] else step))
+        y += step
+    return items
+
+
+def _moves(position: Record, card: int, source: _Place, ends: list[_Place]) -> Iterator[Move]:
+    if (up := action_up(position, card)) is not None:
+        yield Move(up, source, _FOUNDATIONS_AT[card // 13])
+        for suit, place in enumerate(_FOUNDATIONS_AT):
+            if card % 13 == 0 and suit != card // 13 and not foundation(position, suit):
+                yield Move(up, source, place, _FOUNDATION_NOTE)
+    targets = [ends[column] for column in columns_for(position, card)]
+    yield Move(card, source, targets[0] if targets else None)
+    for other in targets[1:]:
+        yield Move(card, source, other, _COLUMN_NOTE)
+
+
+def _shifts(position: Record, column: list[Card | Space], ends: list[_Place]) -> Iterator[Move]:
+    """Moving part of a run, which is the action that sends up the card under it."""
+    for under, item in pairwise(column):
+        if isinstance(under, Card) and under.card is not None:
+            up = action_up(position, under.card)
+            if up is not None and isinstance(item, Card) and item.card is not None:
+                note = f"that freed {card_text(under.card)}, which went up"
+                for target in columns_for(position, item.card):
+                    yield Move(up, (item.x, item.y), ends[target], note)
+
+
+def lay_out(position: Record, before: Record) -> Scene:
+    columns = [_column(position, column) for column in range(COLUMNS)]
+    ends = [(column[-1].x, column[-1].y) for column in columns]
+    scene = _stock(position) + [item for column in columns for item in column]
+    for x, y, card, *_ in [item for item in scene if isinstance(item, Card)]:
+        if card is not None:
+            scene += _moves(position, card, (x, y), ends)
+    for column in columns:
+        scene += _shifts(position, column, ends)
+
+    for suit, place in enumerate(_FOUNDATIONS_AT):
+        name = f"{SUIT_NAMES[suit]} foundation"
+        scene.append(Space(*place, SUIT_SYMBOLS[suit], name=name, rule=_FOUNDATION_RULE))
+        scene += [Card(*place, card) for card in foundation(position, suit)]
+    was = before["where"].tolist()
+    now = position["where"].tolist()
+    moved = {card for card in range(52) if was[card] not in (now[card], FACE_DOWN)}
+    for i, item in enumerate(scene):
+        if isinstance(item, Card) and item.card in moved and not item.mark:
+            scene[i] = item._replace(mark="moved")
+    founded = int(position["founded"]).bit_count()
+    return [*scene, Caption(WIDTH // 2, HEIGHT - 14, f"On the foundations: {founded} of 52")]
