@@ -3,7 +3,11 @@
 It needs `pip install trl`. Usage: python examples/grpo.py [STEPS] [MODEL]
 """
 
+import os
 import sys
+
+# TRL reports its use to Hugging Face unless this is set before it is imported.
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 import gymnasium as gym
 import numpy as np
@@ -17,6 +21,7 @@ from solitaire_env import FIRST_TRAINING_DEAL, NO_ACTION, State, TextEnv
 STEPS = int(sys.argv[1]) if len(sys.argv) > 1 else 500
 MODEL = sys.argv[2] if len(sys.argv) > 2 else "HuggingFaceTB/SmolLM2-135M-Instruct"
 GAME = "solitaire/Golf-v0"
+MAX_TOKENS = 24  # of a reply; a model that reasons needs far more
 REFUSED = -1.0  # a legal move earns from 0, for the worst one, to 1, for the best
 
 env = TextEnv(gym.make(GAME))
@@ -47,15 +52,20 @@ dataset = Dataset.from_list(
 )
 
 
-def move_quality(completions, row, log_metric, **_):
+def is_cut_off(tokens):
+    """`evaluate --chat` refuses such a reply: its move may have lost a word."""
+    return len(tokens) >= MAX_TOKENS and tokens[-1] != trainer.processing_class.eos_token_id
+
+
+def move_quality(completions, completion_ids, row, log_metric, **_):
     """TRL passes the dataset's other columns by name, with an entry for each completion."""
     rewards = []
-    for (message,), i in zip(completions, row, strict=True):
+    for (message,), tokens, i in zip(completions, completion_ids, row, strict=True):
         env.reset(options={"state": states[i]})
         action = env.step(message["content"])[4]["action"]
         worst = np.nanmin(labels[i])
         best = np.nanmax(labels[i])
-        refused = action == NO_ACTION
+        refused = action == NO_ACTION or is_cut_off(tokens)
         rewards.append(REFUSED if refused else (labels[i, action] - worst) / (best - worst))
     log_metric("legal", np.mean(np.array(rewards) != REFUSED))
     return rewards
@@ -72,7 +82,7 @@ config = GRPOConfig(
     num_generations=4,  # replies to one prompt, which are measured against each other
     per_device_train_batch_size=1,  # to spare memory
     gradient_accumulation_steps=4,
-    max_completion_length=24,  # a model that reasons needs far more
+    max_completion_length=MAX_TOKENS,
     temperature=0.7,
     learning_rate=3e-5,
     bf16=torch.cuda.is_available(),

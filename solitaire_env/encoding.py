@@ -25,13 +25,12 @@ CARD_BITS = np.array(
 class Field(NamedTuple):
     """One named part of an observation: what it means, how many values it has, and their top.
 
-    With several `columns` it is a table, which is stored one column after another.
+    With a tuple of tops it is a table with so many columns, which are stored one after another.
     """
 
     meaning: str
     size: int = 1
-    high: float = 1
-    columns: int = 1
+    high: float | tuple[float, ...] = 1
 
 
 class Block:
@@ -47,7 +46,9 @@ class Block:
         self.fields = fields
         *offsets, self.size = accumulate((field.size for field in fields.values()), initial=0)
         self.at: Any = namedtuple("Offsets", fields)(*offsets)  # type: ignore[arg-type]
-        self.high = [field.high for field in fields.values() for _ in range(field.size)]
+        self.high: list[float] = []
+        for field in fields.values():
+            self.high += np.repeat(field.high, field.size // np.size(field.high)).tolist()
 
 
 @dataclass(frozen=True)
@@ -102,8 +103,8 @@ class Encoding:
         }
         for (name, field), at in zip(self.position.fields.items(), self.position.at, strict=True):
             view = observations[..., end + at : end + at + field.size]
-            if field.columns > 1:
-                shape = (*view.shape[:-1], field.columns, field.size // field.columns)
+            if isinstance(field.high, tuple):
+                shape = (*view.shape[:-1], len(field.high), field.size // len(field.high))
                 view = view.reshape(shape).swapaxes(-1, -2)
             views[name] = view
         return views

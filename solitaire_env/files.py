@@ -108,3 +108,22 @@ def numbered_lines(text: str) -> Iterator[Line]:
         if len(line) > MAX_LINE_CHARACTERS:
             raise ValueError(f"line {number} has more than {MAX_LINE_CHARACTERS:,} characters")
         yield number, line
+
+
+@contextmanager
+def locked(lock_file: Path, busy: str) -> Iterator[None]:
+    """Hold a lock, or raise FileExistsError with the message `busy` if another process has it."""
+    from filelock import FileLock, SoftFileLock, Timeout
+
+    try:
+        lock = FileLock(lock_file).acquire(timeout=0)
+    except Timeout:
+        raise FileExistsError(busy) from None
+    except (OSError, NotImplementedError):  # a disk without locks, as some network ones are
+        marker = lock_file.with_name(f"{lock_file.name}.in-use")
+        try:
+            lock = SoftFileLock(marker).acquire(timeout=0)
+        except Timeout:
+            raise FileExistsError(f"{busy}: if none is, delete {marker}") from None
+    with lock:
+        yield

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solitaire_env.cards import NO_CARD
+from solitaire_env.cards import ALL_CARDS, NO_CARD
 from solitaire_env.encoding import Block, Encoding, Field
 from solitaire_env.game import MAX_ACTIONS
 from solitaire_env.kernels import Array, Record, compiled
-from solitaire_env.kernels.bits import copy
+from solitaire_env.kernels.bits import copy, indices_of, lowest
 
 
 class Pile(NamedTuple):
@@ -74,23 +74,20 @@ TOKENS = Block(
         "for each card: its pile, or 0 if it is unseen; how many cards lie on it; and the card that"
         " it lies on, with 52 for none and 53 for an unseen one",
         3 * 52,
-        63,
-        columns=3,
+        (PILES - 1, 51, UNSEEN_CARD),
     ),
     piles=Field(
         "for each pile: its kind (0 none, 1 stock, 2 waste, 3 tableau, 4 foundation); its height;"
         " how many of its cards are unseen; and up to two piles that it lies on, or 0",
         5 * PILES,
-        63,
-        columns=5,
+        (len(KINDS) - 1, 52, 52, PILES - 1, PILES - 1),
     ),
     redeals=Field("how often the stock has been refilled", high=255),
     actions=Field(
         "for each action: 1 if it is legal; the card that it moves, or 52 if it names none; and"
         " the pile that it moves it to. An illegal action has zeros",
         3 * MAX_ACTIONS,
-        63,
-        columns=3,
+        (1, NO_CARD, PILES - 1),
     ),
 )
 # Where each column starts.
@@ -136,14 +133,14 @@ def write_action(out: Array, action: int, card: int, pile: int) -> None:
 @compiled
 def _bury(out: Array, pile: int, in_sight: int) -> None:
     """Show as unseen all of a pile's cards but the top `in_sight`."""
-    for card in range(52):
-        here = out[PILE + card] == np.uint8(pile)
-        buried = here & (out[DEPTH + card] >= np.uint8(in_sight))
-        under = out[UNDER + card]
-        under = np.uint8(UNSEEN_CARD) if here & (under != np.uint8(NO_CARD)) else under
-        out[UNDER + card] = np.uint8(NO_CARD) if buried else under
-        out[PILE + card] = np.uint8(0) if buried else out[PILE + card]
-        out[DEPTH + card] = np.uint8(0) if buried else out[DEPTH + card]
+    cards = indices_of(out[PILE:], pile) & ALL_CARDS
+    top = cards & indices_of(out[DEPTH:], 0) if in_sight else 0
+    if top and out[UNDER + lowest(top)] != NO_CARD:
+        out[UNDER + lowest(top)] = UNSEEN_CARD
+    cards ^= top
+    while cards:
+        write_card(out, lowest(cards), 0, 0, NO_CARD)
+        cards &= cards - 1
     out[UNSEEN + pile] = max(np.int64(out[HEIGHT + pile]) - in_sight, out[UNSEEN + pile])
 
 

@@ -9,7 +9,7 @@ from solitaire_agents.evaluation.report import labelled, titled
 from solitaire_agents.judging import seed_from
 from solitaire_agents.players.agent import Agent, check_adviser, move_of, opinion_of, playthrough
 from solitaire_env import IllegalMoveError, State, load_game
-from solitaire_env.authoring import Caption, Card, Space, cards
+from solitaire_env.authoring import Caption, cards
 from solitaire_env.cards import card_text
 from solitaire_env.drawing import scene_of
 from solitaire_env.game import NO_ACTION

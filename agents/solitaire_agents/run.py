@@ -5,7 +5,7 @@ import platform
 import reprlib
 import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
@@ -22,7 +22,7 @@ from solitaire_agents.weights import (
     write_archive,
 )
 from solitaire_env.authoring import Array
-from solitaire_env.files import write_atomically
+from solitaire_env.files import locked, write_atomically
 from solitaire_env.stored import pickled
 
 Curve = list[dict[str, float]]
@@ -33,8 +33,6 @@ CURVE = "curve.png"
 LOGS = "tensorboard"
 WIN_RATE_TAG = "train/win_rate"  # in every log that a run writes
 
-_LOCK = ".lock"
-_MARKER = ".in-use"  # stands in for the lock on a disk that has none
 _KEYS = {RECORD: {"versions", "plan", "curve"}, CHECKPOINT: {"plan"}, WEIGHTS_FILE: {"network"}}
 _PACKAGES = (
     "solitaire-env",
@@ -210,21 +208,7 @@ def replacing(folder: Path, old: list[Path]) -> Iterator[Path]:
         path.unlink(missing_ok=True)
 
 
-@contextmanager
-def owning(folder: Path) -> Iterator[None]:
+def owning(folder: Path) -> AbstractContextManager[None]:
     """Keep a second process from writing a run in the same folder."""
-    from filelock import FileLock, SoftFileLock, Timeout
-
     folder.mkdir(parents=True, exist_ok=True)
-    busy = f"another process is training in {folder}"
-    try:
-        lock = FileLock(folder / _LOCK).acquire(timeout=0)
-    except Timeout:
-        raise FileExistsError(busy) from None
-    except (OSError, NotImplementedError):  # a disk without locks, as some network ones are
-        try:
-            lock = SoftFileLock(folder / _MARKER).acquire(timeout=0)
-        except Timeout:
-            raise FileExistsError(f"{busy}: if none is, delete {folder / _MARKER}") from None
-    with lock:
-        yield
+    return locked(folder / ".lock", f"another process is training in {folder}")

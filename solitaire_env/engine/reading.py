@@ -62,7 +62,7 @@ def read_fields(text: str, game: Game, variant: Variant) -> tuple[Array, Array]:
         field = encoding.position.fields[name]
         values = np.atleast_1d(typed).tolist()
         values += [NO_CARD] * (field.size - len(values))
-        if len(values) > field.size or not 0 <= min(values) <= max(values) <= field.high:
+        if len(values) > field.size or not 0 <= min(values) <= max(values) <= np.max(field.high):
             raise ValueError(f"no game of {game.title} has {reprlib.repr(typed)} as its `{name}`")
         encoding.split(seen)[name][:] = values
         encoding.split(given)[name][:] = True

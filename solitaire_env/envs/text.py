@@ -91,8 +91,7 @@ class TextEnv(gymnasium.Wrapper[str, str, Any, Any], RecordConstructorArgs):
         except ValueError as error:
             self._refusals += 1
             if self._refusals >= MAX_NO_ACTIONS:
-                state = replace(state, forfeited=True)
-                _, self._info = self.get_wrapper_attr("set_state")(state)
+                state = self._forfeit(state)
             return self._refuse(state, str(error))
         self._refusals = 0
         _, reward, terminated, truncated, self._info = self.env.step(cast(Any, move))
@@ -102,6 +101,22 @@ class TextEnv(gymnasium.Wrapper[str, str, Any, Any], RecordConstructorArgs):
     def _state(self) -> State:
         state: State = self.get_wrapper_attr("get_state")()
         return state
+
+    def _forfeit(self, state: State) -> State:
+        """Lose in a step that plays no move, so that the wrappers inside see the episode end."""
+        lost = replace(state, forfeited=True)
+        base = cast(SolitaireEnv, self.unwrapped)
+
+        def give_up(action: int) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+            observation, info = base.set_state(lost)
+            return observation, 0.0, True, False, info
+
+        vars(base)["step"] = give_up
+        try:
+            *_, self._info = self.env.step(cast(Any, state.legal[0]))
+        finally:
+            del vars(base)["step"]
+        return lost
 
     def _refuse(self, state: State, why: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
         info = self._info_with(NO_ACTION, why)

@@ -9,14 +9,19 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from solitaire_agents.chat.transcripts import Transcript
 from solitaire_agents.players.agent import Agent
 from solitaire_env import Simulator, load_game
 from solitaire_env.authoring import Array
 from solitaire_env.errors import check_integer
 from solitaire_env.game import NO_ACTION, Game, Variant
 from solitaire_env.kernels import Record
-from solitaire_env.text.chat import MAX_REPLY_CHARACTERS, introduction, move_in, question
+from solitaire_env.text.chat import (
+    MAX_REPLY_CHARACTERS,
+    ONLY_REASONING,
+    introduction,
+    move_in,
+    question,
+)
 
 T = TypeVar("T")
 
@@ -46,6 +51,8 @@ class Reply(str):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     cut_off = False  # by the limit on tokens
+    finish_reason: str | None = None
+    has_reasoning = False  # that the server kept apart from this text
 
 
 @dataclass(frozen=True)
@@ -60,6 +67,31 @@ class Turn:
     prompt_tokens: int | None
     completion_tokens: int | None
     seconds: float
+    finish_reason: str | None = None  # version 1 of transcripts did not keep it
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """One finished game.
+
+    Attributes:
+        deal: Its number, or its deck as text.
+        moves_before: The actions that led to its first position.
+        won: Whether it was won.
+        score: Its score at the end.
+        turns: Each prompt, with its reply and the action that came of it.
+    """
+
+    deal: int | str
+    moves_before: list[int]
+    won: bool
+    score: int
+    turns: list[Turn]
+
+    def tokens(self, kind: str) -> int | None:
+        """The sum of "prompt_tokens" or "completion_tokens", or None if a reply did not say."""
+        counts = [getattr(turn, kind) for turn in self.turns]
+        return None if None in counts else sum(counts)
 
 
 @dataclass
@@ -71,6 +103,7 @@ class Conversation:
     reply: ReplyFunction
     legal_moves: bool
     history: bool
+    history_turns: int | None
     turns: list[Turn] = field(default_factory=list)
     _table: str = ""  # that of the last turn
 
@@ -90,6 +123,7 @@ class Conversation:
             prompt_tokens=reply.prompt_tokens,
             completion_tokens=reply.completion_tokens,
             seconds=seconds,
+            finish_reason=reply.finish_reason,
         )
         self.turns.append(turn)
         return action
@@ -99,13 +133,14 @@ class Conversation:
         refusal = self.turns[-1].refusal if self.turns and table == self._table else ""
         self._table = table
         prompt = question(self.game, position, legal if self.legal_moves else [], refusal)
-        if self.history and self.turns:
-            return prompt
-        return f"{introduction(self.game, self.variant)}\n\n{prompt}"
+        return prompt if self.history else f"{introduction(self.game, self.variant)}\n\n{prompt}"
 
     def _earlier(self) -> Messages:
-        messages = []
-        for turn in self.turns if self.history else ():
+        if not self.history:
+            return []
+        # A server that is short of room drops the oldest messages, but not the system's.
+        messages = [{"role": "system", "content": introduction(self.game, self.variant)}]
+        for turn in self.turns[-(self.history_turns or 0) :]:
             messages.append({"role": "user", "content": turn.prompt})
             # Some servers refuse a message with no content.
             messages.append({"role": "assistant", "content": turn.reply or "(no reply)"})
@@ -114,6 +149,8 @@ class Conversation:
     def _read(self, reply: Reply, position: Record, legal: list[int]) -> tuple[int, str]:
         if reply.cut_off:  # "slot 12" may have lost its last digit
             return NO_ACTION, "the reply was cut off at the limit on tokens, so be briefer"
+        if reply.has_reasoning and not reply.strip():
+            return NO_ACTION, ONLY_REASONING
         try:
             return move_in(reply, self.game.notation, position, legal), ""
         except ValueError as error:
@@ -143,11 +180,13 @@ class ChatAgent(Agent):
         model: Its name in reports and transcripts, which tells their games from another model's.
             By default that of the `ChatClient`, or of the function.
         legal_moves: Whether each prompt lists them.
-        history: Send the game's earlier prompts and replies too. By default there is one message,
-            with the rules, the last refusal and the present table.
+        history: Send the rules as a system message, and the game's earlier prompts and replies too.
+            By default there is one message, with the rules, the last refusal and the table.
+        history_turns: As `history`, with only so many of the last turns.
         parallel: The most games at a time. Above 1, `reply` is called from that many threads.
-        transcripts: A file of JSON lines. `evaluate` adds each game to it as soon as it ends, and
-            does not play again the games that it holds.
+        transcripts: A file of JSON lines. `evaluate` adds each game to it as soon as it ends.
+        resume: Take the games that the file holds, and play only the others. Without it, a file
+            that holds any is refused, since the model may have changed under its name.
         on_game: `evaluate` calls it with the `Transcript` of each game that ends.
         **keywords: The game's own.
 
@@ -166,8 +205,10 @@ class ChatAgent(Agent):
         model: str | None = None,
         legal_moves: bool = True,
         history: bool = False,
+        history_turns: int | None = None,
         parallel: int = PARALLEL,
         transcripts: str | Path | None = None,
+        resume: bool = False,
         on_game: Callable[[Transcript], object] = lambda transcript: None,
         **keywords: Any,
     ) -> None:
@@ -182,15 +223,22 @@ class ChatAgent(Agent):
             raise ValueError("transcripts must say whose they are: name it, as in model='mine'")
         self.model = self.name = model or "chat"
         self.legal_moves = legal_moves
-        self.history = history
+        if history_turns is not None:
+            history_turns = check_integer("history_turns", history_turns, 1, 1000)
+        self.history = history or history_turns is not None
+        self.history_turns = history_turns
+        if resume and transcripts is None:
+            raise ValueError("there is nothing to resume without transcripts")
+        self.resume = resume
         self.parallel = check_integer("parallel", parallel, 1, MAX_PARALLEL)
         self.transcripts = None if transcripts is None else Path(transcripts)
         self.on_game = on_game
         self.start(0)
 
     def conversation(self) -> Conversation:
-        """That of a new game."""
-        return Conversation(self.game, self.variant, self.reply, self.legal_moves, self.history)
+        """The conversation of a new game, with no turns yet."""
+        prompts = (self.legal_moves, self.history, self.history_turns)
+        return Conversation(self.game, self.variant, self.reply, *prompts)
 
     def start(self, count: int) -> None:
         """Forget the conversations so far."""

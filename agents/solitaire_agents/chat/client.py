@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import time
 from contextlib import suppress
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
@@ -11,7 +12,8 @@ from solitaire_agents.chat import Messages, Reply
 from solitaire_env.errors import require
 
 TIMEOUT = 600.0  # seconds
-RETRIES = 4  # the client waits longer before each, and heeds Retry-After
+RETRIES = 4  # the client waits longer before each, 7 seconds in all, and heeds Retry-After
+RATE_LIMIT_PAUSES = (15, 30, 60)  # seconds between rounds of those, since limits go by the minute
 
 _NO_KEY = "no-key"  # the client insists on one, and local servers take any
 _SHORTEST_SECRET = 8  # a shorter key is a placeholder such as "EMPTY", which a reply may hold
@@ -20,7 +22,12 @@ _SECRET_FIELD = re.compile(
     r'"(?:[^"]*(?:api.?key|secret|password|authorization|access.?token)|key|token)":', re.IGNORECASE
 )
 _NO_ADDRESS = "set OPENAI_BASE_URL to the server's address, such as http://localhost:8000/v1"
-_FAILED = ("error", "abort")  # reasons for the end of a reply that are no fault of the model
+_CONNECT_TIMEOUT = 10.0
+# Servers' reasons for the end of a reply: those that are no fault of the model, and the token limit.
+_FAILED = re.compile(
+    "abort|block|cancel|error|filter|insufficient|recitation|safety", re.IGNORECASE
+)
+_CUT_OFF = re.compile("length|max_tokens", re.IGNORECASE)
 
 
 class ChatError(ConnectionError):
@@ -39,12 +46,13 @@ class ChatClient:
     """A `reply` function for `ChatAgent` that asks the server at `OPENAI_BASE_URL`.
 
     The key, if the server needs one, is read from `OPENAI_API_KEY`. A timeout, a lost connection,
-    a 429 or a 5xx is tried again four times, and then raises `ChatError`, as other failures do.
+    or a 5xx is tried again four times, and a 429 for two minutes. Then it raises `ChatError`, as do
+    other failures, such as a reply that the server filtered or aborted.
 
     Args:
         model: The model's name on that server.
         timeout: Seconds to wait for one reply.
-        request: More fields for each request, such as `temperature` and `max_tokens`.
+        request: More fields for each request, such as `temperature`.
     """
 
     def __init__(
@@ -65,15 +73,16 @@ class ChatClient:
         if _SECRET_FIELD.search(fields) or (len(key) >= _SHORTEST_SECRET and key in fields):
             raise ValueError("transcripts store the request, so put its key in OPENAI_API_KEY")
         require("chat", "talking to a model's server", "openai")
-        from openai import OpenAI
+        from openai import OpenAI, Timeout
 
         self.model = model
         self.request = dict(request or {})
         self._server = f"the server at {address.netloc.rpartition('@')[2]}"
         self._secrets = list(filter(None, [key, address.password]))
         try:
+            patience = Timeout(timeout, connect=min(timeout, _CONNECT_TIMEOUT))
             self._client = OpenAI(
-                base_url=url, api_key=key or _NO_KEY, timeout=timeout, max_retries=RETRIES
+                base_url=url, api_key=key or _NO_KEY, timeout=patience, max_retries=RETRIES
             )
         except Exception as error:  # its HTTP library differs between versions, and so do these
             raise self._failure(str(error)) from None
@@ -83,11 +92,7 @@ class ChatClient:
         from openai import APIStatusError, OpenAIError
 
         try:
-            completion = self._client.chat.completions.create(
-                model=self.model,
-                messages=messages,  # type: ignore[arg-type]
-                extra_body=self.request,
-            )
+            completion = self._completion(messages)
         except APIStatusError as error:
             raise self._failure(f"status {error.status_code}: {error.body}") from None
         except (OpenAIError, ValueError) as error:  # the second is a body that is not JSON
@@ -98,16 +103,31 @@ class ChatClient:
         except (AttributeError, LookupError, TypeError):
             raise self._failure(f"its answer is not a chat completion: {completion}") from None
 
+    def _completion(self, messages: Any) -> Any:
+        from openai import RateLimitError
+
+        create = self._client.chat.completions.create
+        for pause in RATE_LIMIT_PAUSES:
+            with suppress(RateLimitError):
+                return create(model=self.model, messages=messages, extra_body=self.request)
+            time.sleep(pause)
+        return create(model=self.model, messages=messages, extra_body=self.request)
+
     def _reply_in(self, completion: Any) -> Reply:
         choice = completion.choices[0]
-        if choice.finish_reason in _FAILED:
+        if _FAILED.search(choice.finish_reason or ""):
             raise self._failure(f"it ended a reply with {choice.finish_reason!r}")
-        text = "" + (choice.message.content or "")
+        content = choice.message.content or ""
+        parts = [{"type": "text", "text": content}] if isinstance(content, str) else content
+        text = "".join(part["text"] for part in parts if part["type"] in ("text", "output_text"))
         for secret in self._secrets:
             if len(secret) >= _SHORTEST_SECRET:
                 text = text.replace(secret, "[key]")
         reply = Reply(text)
-        reply.cut_off = choice.finish_reason == "length"
+        reply.finish_reason = choice.finish_reason
+        reply.cut_off = bool(_CUT_OFF.search(choice.finish_reason or ""))
+        apart = [getattr(choice.message, name, None) for name in ("reasoning", "reasoning_content")]
+        reply.has_reasoning = any(apart) or any(part["type"] != "text" for part in parts)
         reply.prompt_tokens = getattr(completion.usage, "prompt_tokens", None)
         reply.completion_tokens = getattr(completion.usage, "completion_tokens", None)
         return reply

@@ -16,42 +16,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solitaire_agents.chat import ChatAgent, Turn, side_by_side
+from solitaire_agents.chat import ChatAgent, Transcript, Turn, side_by_side
 from solitaire_agents.players.agent import Agent, AgentError
 from solitaire_agents.workers import Progress
 from solitaire_env import IllegalMoveError, State, deck_text
 from solitaire_env.authoring import Array
 from solitaire_env.engine.batch import Batch
-from solitaire_env.files import check_writable
+from solitaire_env.files import check_writable, locked
 from solitaire_env.starts import Items
 
-TRANSCRIPT_VERSION = 1
+TRANSCRIPT_VERSION = 2
 
 _LINE_START = b'{"version": '
-
-
-@dataclass(frozen=True)
-class Transcript:
-    """One finished game.
-
-    Attributes:
-        deal: Its number, or its deck as text.
-        moves_before: The actions that led to its first position.
-        won: Whether it was won.
-        score: Its score at the end.
-        turns: Each prompt, with its reply and the action that came of it.
-    """
-
-    deal: int | str
-    moves_before: list[int]
-    won: bool
-    score: int
-    turns: list[Turn]
-
-    def tokens(self, kind: str) -> int | None:
-        """The sum of "prompt_tokens" or "completion_tokens", or None if a reply did not say."""
-        counts = [getattr(turn, kind) for turn in self.turns]
-        return None if None in counts else sum(counts)
 
 
 def deal_of(start: State) -> int | str:
@@ -67,7 +43,6 @@ class TranscriptFile:
     """
 
     def __init__(self, path: Path, setup: dict[str, Any]) -> None:
-        check_writable(path, overwrite=True)
         self.path = path
         self._setup = json.loads(json.dumps(setup))
         self._games = defaultdict[tuple[Any, ...], list[Transcript]](list)
@@ -88,21 +63,21 @@ class TranscriptFile:
             os.fsync(file.fileno())
 
     def _read(self) -> None:
-        with self.path.open("r+b") as file:
-            line = b"\n"
-            for number, line in enumerate(file, 1):
-                if _is_torn(line):
-                    file.truncate(file.tell() - len(line))
-                    return
-                if line.strip():
-                    self._hold(line, f"line {number} of {self.path}")
-            if not line.endswith(b"\n"):
+        lines = self.path.read_bytes().splitlines(keepends=True)
+        torn = lines.pop() if lines and _is_torn(lines[-1]) else b""
+        for number, line in enumerate(lines, 1):
+            if line.strip():
+                self._hold(line, f"line {number} of {self.path}")
+        with self.path.open("ab") as file:
+            if torn:
+                file.truncate(file.tell() - len(torn))
+            elif lines and not lines[-1].endswith(b"\n"):
                 file.write(b"\n")
 
     def _hold(self, line: bytes, where: str) -> None:
         try:
-            stored = json.loads(line)
-            if stored["version"] != TRANSCRIPT_VERSION:
+            stored = {"history_turns": None, **json.loads(line)}  # which version 1 lacks
+            if stored["version"] not in (1, TRANSCRIPT_VERSION):
                 raise _UnfitError(f"has version {stored['version']!r}: upgrade solitaire-env")
             for key, value in self._setup.items():
                 if stored[key] != value:
@@ -127,13 +102,8 @@ class _UnfitError(Exception):
 
 def _is_torn(line: bytes) -> bool:
     """Whether this is a last line whose writing was stopped halfway."""
-    if line.endswith(b"\n") or not (line.startswith(_LINE_START) or _LINE_START.startswith(line)):
-        return False
-    try:
-        json.loads(line)
-    except ValueError:
-        return True
-    return False
+    is_begun = line.startswith(_LINE_START) or _LINE_START.startswith(line)
+    return is_begun and not line.endswith((b"\n", b"\r")) and b"}]}" not in line[-8:]
 
 
 PlayBatch = Callable[[Agent, Batch, Items], Array]  # gives a record for each item
@@ -142,6 +112,7 @@ PlayBatch = Callable[[Agent, Batch, Items], Array]  # gives a record for each it
 class ChatGame(NamedTuple):
     transcript: Transcript
     record: Array  # of this one game, as `PlayBatch` gives it
+    resumed: bool = False  # it came from the file
 
 
 class _StoppedError(Exception):
@@ -149,11 +120,20 @@ class _StoppedError(Exception):
 
 
 def check_transcript_files(agents: Iterable[Agent]) -> None:
-    """Two agents on one file could each be given the other's games."""
-    paths = [a.transcripts.resolve() for a in agents if isinstance(a, ChatAgent) and a.transcripts]
-    for path in paths:
-        if paths.count(path) > 1:
+    """Refuse a file from which an agent could be given the games of another."""
+    paths = []
+    for agent in agents:
+        if not isinstance(agent, ChatAgent) or (path := agent.transcripts) is None:
+            continue
+        check_writable(path, overwrite=True)
+        if path.resolve() in paths:
             raise ValueError(f"two agents have the transcripts {path}: give each a file of its own")
+        if not agent.resume and path.exists() and path.stat().st_size:
+            raise FileExistsError(
+                f"{path} holds games already. If this very model played them, go on with --resume"
+                " (resume=True); if not, name another file"
+            )
+        paths.append(path.resolve())
 
 
 def plays_at_its_own_pace(agent: ChatAgent) -> bool:
@@ -173,7 +153,18 @@ def play_chats(
 ) -> list[ChatGame]:
     """A game on each item: from the agent's transcripts if they hold one, or else a new one."""
     deals = [_Deal(agent, items[row : row + 1], keywords, play_batch) for row in range(len(items))]
-    file = agent.transcripts and TranscriptFile(agent.transcripts, _setup_of(agent, keywords))
+    if agent.transcripts is None:
+        return _play_deals(agent, deals, None, progress)
+    path = agent.transcripts.resolve()
+    with locked(path.with_name(f".{path.name}.lock"), f"another run is adding to {path}"):
+        check_transcript_files([agent])  # another run may have ended since this one began
+        file = TranscriptFile(agent.transcripts, _setup_of(agent, keywords))
+        return _play_deals(agent, deals, file, progress)
+
+
+def _play_deals(
+    agent: ChatAgent, deals: list["_Deal"], file: TranscriptFile | None, progress: Progress
+) -> list[ChatGame]:
     games = {}
     for row, deal in enumerate(deals):
         if file and (stored := file.take(deal.start())):
@@ -217,6 +208,7 @@ def _setup_of(agent: ChatAgent, keywords: dict[str, Any]) -> dict[str, Any]:
         "skip_forced": bool(keywords.get("skip_forced")),
         "legal_moves": agent.legal_moves,
         "history": agent.history,
+        "history_turns": agent.history_turns,
     }
 
 
@@ -255,7 +247,7 @@ class _Deal:
             record = self._record(lambda state: next(actions))
             ending = record[["won", "score", "illegal_moves"]].item()
             if ending == (stored.won, stored.score, 0) and not list(actions):
-                return ChatGame(stored, record)
+                return ChatGame(stored, record, resumed=True)
         path = self.agent.transcripts
         raise ValueError(f"the game of deal {stored.deal} in {path} does not replay")
 

@@ -14,7 +14,7 @@ import solitaire_env
 from solitaire_agents.adapters import load_agent
 from solitaire_agents.cli import options as o
 from solitaire_agents.cli.options import check_files, write_then_print
-from solitaire_agents.display import new_console, progress_bar, with_cards
+from solitaire_agents.display import new_console, printable_lines, progress_bar, with_cards
 from solitaire_agents.evaluation.deals import clusters_of, deal_name, solve_all
 from solitaire_agents.evaluation.report import REPORT_FORMAT
 from solitaire_agents.evaluation.table import Ceiling
@@ -166,7 +166,8 @@ def advise(
 
     The table is written as print(state) shows it. Get one with --example, and
     change its cards to yours, in any letter case, with 10 or T, and ? or ##
-    for a face-down card. Keep each card straight under the one above it.
+    for a face-down card. Keep each card straight under the one above it, or
+    write each column on a line of its own, as in "2: ? 9C 8D".
 
     \b
     Examples:
@@ -191,9 +192,11 @@ def advise(
         "rules": dict(adviser.variant),
         "agent": adviser.name,
         "measure": adviser.measure,
+        "table": sim.game.notation.show(sim.positions[0]),
         "moves": [] if sim.done[0] else _ranked_moves(adviser, sim),
     }
-    print(o.as_json(advice) if as_json else _in_words(advice, won=bool(sim.won[0])))
+    words = f"The table, as it was read:\n\n{advice['table']}\n\n{_in_words(advice, sim.won[0])}"
+    print(o.as_json(advice) if as_json else printable_lines(words))
 
 
 def _ranked_moves(agent: Agent, sim: Simulator) -> list[dict[str, Any]]:

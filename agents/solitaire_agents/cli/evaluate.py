@@ -11,9 +11,8 @@ from typer import Argument, Option
 from solitaire_agents import datasets, evaluation
 from solitaire_agents.adapters import load_agent
 from solitaire_agents.catalogue import agent_names
-from solitaire_agents.chat import PARALLEL, ChatAgent
+from solitaire_agents.chat import PARALLEL, ChatAgent, Transcript
 from solitaire_agents.chat.client import TIMEOUT, ChatClient
-from solitaire_agents.chat.transcripts import Transcript
 from solitaire_agents.cli import options as o
 from solitaire_agents.cli.options import check_files, write_then_print
 from solitaire_agents.display import printable
@@ -30,8 +29,10 @@ Model = Annotated[
     str | None, _option(metavar="MODEL", help="Score this model, on the server at OPENAI_BASE_URL.")
 ]
 Transcripts = Annotated[
-    Path | None,
-    _option(metavar="FILE.jsonl", help="Add each game as it ends, and go on from those it holds."),
+    Path | None, _option(metavar="FILE.jsonl", help="Add each game to this file as it ends.")
+]
+Resume = Annotated[
+    bool | None, _option("--resume", help="Go on from the games that the transcripts hold.")
 ]
 Request = Annotated[
     str | None, _option(metavar="JSON", help="""More fields, as in '{"temperature": 0}'.""")
@@ -39,6 +40,9 @@ Request = Annotated[
 LegalMoves = Annotated[bool | None, _option(help="List them in each prompt.", show_default="yes")]
 History = Annotated[
     bool | None, _option("--history", help="Send a game's earlier prompts and replies too.")
+]
+HistoryTurns = Annotated[
+    int | None, _option(metavar="N", help="As --history, with only the last N turns.")
 ]
 Parallel = Annotated[int | None, _option(help="Games at a time.", show_default=str(PARALLEL))]
 Timeout = Annotated[
@@ -66,7 +70,7 @@ def _request_in(text: str) -> dict[str, Any]:
     except ValueError:
         request = None
     if not isinstance(request, dict):
-        raise ValueError("""--request takes a JSON object, as in '{"max_tokens": 500}'""")
+        raise ValueError("""--request takes a JSON object, as in '{"temperature": 0}'""")
     return request
 
 
@@ -120,9 +124,11 @@ def evaluate(
     ray: o.Ray = None,
     chat: Model = None,
     transcripts: Transcripts = None,
+    resume: Resume = None,
     request: Request = None,
     legal_moves: LegalMoves = None,
     history: History = None,
+    history_turns: HistoryTurns = None,
     parallel: Parallel = None,
     timeout: Timeout = None,
 ) -> None:
@@ -146,9 +152,11 @@ def evaluate(
         chat,
         chosen,
         transcripts=transcripts,
+        resume=resume,
         request=request,
         legal_moves=legal_moves,
         history=history,
+        history_turns=history_turns,
         parallel=parallel,
         timeout=timeout,
     )

@@ -40,6 +40,12 @@ from solitaire_env.engine.settings import Settings
 from solitaire_env.solver import solver_for
 from solitaire_env.starts import check_starts
 
+_CHAT_NOTES = {
+    "resumed": "{count:,} of {agent}'s {games:,} games came from its transcripts.",
+    "cut_off": "The limit on tokens cut off {count:,} of {agent}'s replies.",
+    "only_reasoning": "{count:,} of {agent}'s replies held only reasoning, and no answer.",
+}
+
 
 def evaluate(
     agent: Any,
@@ -245,8 +251,9 @@ def _checked_keywords(game: Game, keywords: dict[str, Any]) -> dict[str, Any]:
 
 def _notes_on_forfeits(row: Row, games: Array) -> Iterator[str]:
     """A warning if the games that it forfeited could lift its rate out of its interval."""
-    if "cut_off" in (games.dtype.names or ()) and (cut_off := int(games["cut_off"].sum())):
-        yield f"The limit on tokens cut off {cut_off:,} of {row.agent}'s replies."
+    for name, note in _CHAT_NOTES.items():
+        if name in (games.dtype.names or ()) and games[name].any():
+            yield note.format(count=games[name].sum(), agent=row.agent, games=len(games))
     at_fault = (games["illegal_moves"] > 0) | (games["no_actions"] > 0)
     forfeits = int((games["forfeited"] & at_fault).sum())
     if forfeits and (games["won"].sum() + forfeits) / len(games) >= row.win_rate_ci[1]:

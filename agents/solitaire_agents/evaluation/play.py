@@ -26,6 +26,7 @@ from solitaire_env.engine.batch import Batch
 from solitaire_env.kernels import stopwatch
 from solitaire_env.starts import Items, laid_out, states_among
 from solitaire_env.stored import pickled
+from solitaire_env.text.chat import ONLY_REASONING
 
 # Deals are played in chunks, each with its own seed, so it does not matter who plays which.
 CHUNK = 500
@@ -103,14 +104,17 @@ def _play_batch(agent: Agent, batch: Batch, items: Items, progress: Progress) ->
 def _play_chats(
     agent: ChatAgent, items: Items, keywords: dict[str, Any], progress: Progress
 ) -> Played:
-    """Its records also count `cut_off` replies, and the tokens if every reply told them."""
+    """Its records also count some kinds of reply, and the tokens if every reply told them."""
     play_batch = partial(_play_batch, progress=lambda games: None)
-    transcripts, records = zip(
-        *play_chats(agent, items, keywords, play_batch, progress), strict=True
-    )
+    chats = play_chats(agent, items, keywords, play_batch, progress)
+    transcripts, records, resumed = zip(*chats, strict=True)
     played = np.concatenate(records)
-    counts: dict[str, list[Any]] = {
-        "cut_off": [sum(turn.cut_off for turn in each.turns) for each in transcripts]
+    counts: dict[str, Any] = {
+        "resumed": resumed,
+        "cut_off": [sum(turn.cut_off for turn in each.turns) for each in transcripts],
+        "only_reasoning": [
+            sum(turn.refusal == ONLY_REASONING for turn in each.turns) for each in transcripts
+        ],
     }
     for kind in ("prompt_tokens", "completion_tokens"):
         if None not in (tokens := [each.tokens(kind) for each in transcripts]):

@@ -14,13 +14,13 @@ from typing import Any
 import numpy as np
 from rich.box import Box
 from rich.console import Console, ConsoleOptions, RenderResult
-from rich.table import Table
+from rich.table import Table as TerminalTable
 from rich.text import Text
 
 from solitaire_agents.display import printable
 from solitaire_agents.evaluation.deals import clusters_of, deal_name, first_state
 from solitaire_agents.evaluation.play import Judgement, figures_of
-from solitaire_agents.evaluation.statistics import Interval
+from solitaire_agents.evaluation.statistics import Interval, with_interval
 from solitaire_agents.evaluation.table import Ceiling, Difference, Row, Table
 from solitaire_agents.run import Curve
 from solitaire_env import State, load_game
@@ -68,8 +68,8 @@ class Tables(ABC):
         return f'<div class="tex2jax_ignore mathjax_ignore">{title}{html_tables(self)}</div>'
 
 
-def _terminal_table(columns: Columns) -> Table:
-    table = Table(box=_RULED, show_edge=False, pad_edge=False, collapse_padding=True)
+def _terminal_table(columns: Columns) -> TerminalTable:
+    table = TerminalTable(box=_RULED, show_edge=False, pad_edge=False, collapse_padding=True)
     for place, (heading, cells) in enumerate(columns.items()):
         heading = printable(heading)
         if len(columns) > 4 and len(heading) > max(map(len, cells)):

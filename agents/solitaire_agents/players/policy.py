@@ -1,11 +1,12 @@
 """Networks that were trained with torch, played with numpy alone."""
 
 from abc import abstractmethod
+from functools import cached_property
 
 import numpy as np
 
 from solitaire_agents.players.agent import Agent, best_legal
-from solitaire_agents.players.rows import Blocks, Reader, SlotReader, Slots
+from solitaire_agents.players.rows import Reader, Slots, reader_of
 from solitaire_agents.weights import ACTIVATIONS, Weights, relu
 from solitaire_env.authoring import Array
 from solitaire_env.errors import check_choice
@@ -72,14 +73,14 @@ class Mlp(Policy):
 
 
 class Scorer(Policy):
-    """The forward pass of `networks.scorer.ActionScorer`."""
+    """The forward pass of `sb3.policy.ActionScorer`."""
 
-    @property
+    @cached_property
     def reader(self) -> Reader:
-        encoding = self.game.encodings[self.obs]
-        if "slots" in self.options:
-            return SlotReader(encoding, Slots(**self.options["slots"]))
-        return Blocks(encoding)
+        slots = Slots(**self.options["slots"]) if "slots" in self.options else None
+        if (reader := reader_of(self.game, self.obs, slots)) is None:
+            raise ValueError(f"obs={self.obs!r} has no row for each action")
+        return reader
 
     def scores(self, observations: Array) -> Array:
         game, action, blocks, position = self.reader.rows(observations)

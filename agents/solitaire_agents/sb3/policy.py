@@ -1,4 +1,4 @@
-"""The torch network that scores every action alike, its MaskablePPO policy, and both as `Weights`."""
+"""The torch network that scores every action alike, its policy, and networks as `Weights`."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, replace
@@ -14,7 +14,7 @@ from stable_baselines3.common.type_aliases import Schedule
 from stable_baselines3.dqn.policies import DQNPolicy
 from torch import Tensor, nn, relu
 
-from solitaire_agents.players.rows import Blocks, Reader, Rows, SlotReader, Slots
+from solitaire_agents.players.rows import Blocks, Reader, Rows, SlotReader, Slots, reader_of
 from solitaire_agents.weights import ACTIVATIONS, Weights, layer_key
 from solitaire_env import game_names, load_game
 from solitaire_env.authoring import Array, Encoding
@@ -115,7 +115,7 @@ def flat_weights(layers: Iterable[nn.Module], game: str, keywords: dict[str, Any
 
 
 class ActionScoringPolicy(MaskableActorCriticPolicy):
-    """A policy for MaskablePPO that reads `obs="features"` or `obs="moves"`.
+    """A policy for MaskablePPO that reads `features`, `moves`, `tokens` or `visible`.
 
     It reads each live action's block with the same weights, pools the blocks into a view of the
     position, and scores each action against that view. Its arguments go in `policy_kwargs`.
@@ -123,8 +123,8 @@ class ActionScoringPolicy(MaskableActorCriticPolicy):
 
     Args:
         width: The size of its layers.
-        game: The game's short name or id. Without it, the policy takes the one layout that has
-            the environment's observation space.
+        game: The game's short name or id. Without it, the policy goes by the environment's
+            observation space.
         obs: The environment's encoding, with `game`.
         slots: The shape of the game's board, with which the policy reads `obs="cards"`.
 
@@ -163,17 +163,19 @@ class ActionScoringPolicy(MaskableActorCriticPolicy):
         self.mlp_extractor = ActionScorer(self._reader(), self.width)  # type: ignore[assignment]
 
     def _reader(self) -> Reader:
+        made_for = getattr(self.observation_space, "solitaire", None)
+        if self.game is None and made_for:
+            self.game = made_for["game"]
+            self.obs = made_for["keywords"]["obs"]
         if self.game is None:
             return _only_reader_of(self.observation_space)
         game = load_game(self.game)
         encoding = game.encodings[check_choice("obs", self.obs, game.encodings)]
         if self.observation_space.shape != (encoding.size,):
             raise ValueError(f"the environment is not {game.title} with obs={self.obs!r}")
-        if self.slots is not None:
-            return SlotReader(encoding, self.slots)
-        if not encoding.actions:
+        if (reader := reader_of(game, self.obs, self.slots)) is None:
             raise ValueError(f"{game.title} has no block for each action in obs={self.obs!r}")
-        return Blocks(encoding)
+        return reader
 
     def _build(self, lr_schedule: Schedule) -> None:
         super()._build(lr_schedule)

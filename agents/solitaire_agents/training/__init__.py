@@ -194,7 +194,7 @@ def baselines_of(game: str) -> list[str]:
 
 def require_extra() -> None:
     """Raise MissingExtraError unless what training needs is installed."""
-    require("train", "training", "sb3_contrib", "tensorboard", "matplotlib", "filelock")
+    require("train", "training", "sb3_contrib", "tensorboard", "matplotlib")
 
 
 def make_learner(plan: Plan, device: str = "cpu") -> Learner:

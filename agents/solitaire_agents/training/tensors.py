@@ -7,7 +7,7 @@ from torch import Tensor
 
 from solitaire_agents.games import entry_of
 from solitaire_agents.plan import Plan
-from solitaire_agents.players.rows import Blocks, Reader, SlotReader
+from solitaire_agents.players.rows import Reader, reader_of
 from solitaire_agents.sb3.policy import arrays_of
 from solitaire_env import load_game
 from solitaire_env.authoring import Array
@@ -32,13 +32,8 @@ def checked_device(device: str) -> torch.device:
 def reader_for(plan: Plan) -> Reader | None:
     """How a network that shares weights between actions reads the plan's encoding, if one can."""
     obs = plan.keywords["obs"]
-    slots = entry_of(plan.game).slots
-    encoding = load_game(plan.game).encodings[obs]
-    if plan.settings["flat"]:
-        return None
-    if obs == "cards" and slots is not None:
-        return SlotReader(encoding, slots)
-    return Blocks(encoding) if encoding.actions else None
+    slots = entry_of(plan.game).slots if obs == "cards" else None
+    return None if plan.settings["flat"] else reader_of(load_game(plan.game), obs, slots)
 
 
 def optimizer_for(network: torch.nn.Module, plan: Plan) -> torch.optim.Optimizer:

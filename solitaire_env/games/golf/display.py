@@ -1,4 +1,4 @@
-"""Golf for people: its table and its moves in words, and where its cards lie in a picture."""
+"""Golf for people: its table and its moves, in words and in a picture."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Klondike for people: its table and its moves in words, and where its cards lie in a picture."""
+"""Klondike for people: its table and its moves, in words and in a picture."""
 
 from collections.abc import Iterator
 from itertools import pairwise

@@ -1,4 +1,4 @@
-"""Pyramid Builder for people: its table and its moves in words, and where its cards lie in a picture."""
+"""Pyramid Builder for people: its table and its moves, in words and in a picture."""
 
 from solitaire_env.cards import NO_CARD, card_text
 from solitaire_env.game import Variant

@@ -1,4 +1,4 @@
-"""Triangle Scorpion for people: its table and its moves in words, and where its cards lie in a picture."""
+"""Triangle Scorpion for people: its table and its moves, in words and in a picture."""
 
 from itertools import pairwise
 
