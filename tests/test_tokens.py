@@ -64,7 +64,9 @@ def test_they_hold_the_piles_and_the_moves_of_the_text(game, obs):
         assert not fields["actions"][fields["actions"][..., 0] == 0].any()
         for row, position in enumerate(sim.positions):
             piles = [buried(p) if p.name in hiding else p for p in played.notation.piles(position)]
-            piles = [p for p in piles if p.kind == "stock"] + [p for p in piles if p.kind != "stock"]
+            piles = [p for p in piles if p.kind == "stock"] + [
+                p for p in piles if p.kind != "stock"
+            ]
             numbered = dict(enumerate(piles, 1 if piles[0].kind == "stock" else 2))
             found = piles_in(fields, row)
             assert found == {
