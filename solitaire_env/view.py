@@ -6,7 +6,7 @@ have one space in every game. For those a game numbers its piles, with `STOCK_PI
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -112,7 +112,7 @@ def write_height(out: Array, pile: int, height: int, unseen: int) -> None:
 
 
 @compiled
-def write_pile(out: Array, pile: int, cards: Array, first: int, height: int, step: int) -> None:
+def write_pile(out: Array, pile: int, cards: Array, first: Any, height: Any, step: int) -> None:
     """A pile of known cards. Its lowest is `cards[first]`, and each next one is `step` further."""
     under = NO_CARD
     for level in range(height):

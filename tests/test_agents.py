@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from solitaire_agents.networks import weights as archive
 
 from helpers import ALL_GAMES, GAMES, HAND_WRITTEN, assert_same, make_vec
 from solitaire_agents import evaluate, make_agent
+from solitaire_agents import weights as archive
 from solitaire_agents.catalogue import SHIPPED, agent_names
 from solitaire_agents.games import entry_of
 from solitaire_agents.weights import Weights

@@ -2,10 +2,9 @@
 
 import gymnasium as gym
 import pytest
-from solitaire_env.contract import registry
 
 from faulty_games import FAULTS, part, registered, start_stopped
-from solitaire_env import Simulator, State, load_game
+from solitaire_env import Simulator, State, load_game, registry
 from solitaire_env.games import SHIPPED
 from solitaire_env.registry import IDS
 from solitaire_env.testing import ContractError, check_game

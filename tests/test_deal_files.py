@@ -5,10 +5,18 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
-from solitaire_env.records import decks
 
 from helpers import ROOT
-from solitaire_env import State, deck_of, deck_text, load_game, parse_deck, read_deals, saving
+from solitaire_env import (
+    State,
+    deck_of,
+    deck_text,
+    decks,
+    load_game,
+    parse_deck,
+    read_deals,
+    saving,
+)
 from solitaire_env.decks import parse_deals
 
 TYPED = ROOT / "tests/cases/typed"

@@ -6,7 +6,8 @@ from itertools import product
 import pytest
 
 from gestures import after, check_drop, first_moves, items_of, positions, where
-from solitaire_agents.interactive import Gestures, gestures, piles_of, place_of
+from solitaire_agents import interactive
+from solitaire_agents.interactive import Gestures, piles_of, place_of
 from solitaire_env import IllegalMoveError, card_number, card_text, game_names, load_game
 from solitaire_env.authoring import Card, Move, Space
 from solitaire_env.drawing import scene_of
@@ -139,7 +140,7 @@ def test_a_scene_with_no_rules_falls_back_on_the_notation(monkeypatch):
     places = offer, slot, other, stuck = (0, 0), (100, 0), (200, 0), (300, 0)
     scene = [Card(*offer, 0), Space(*slot), Space(*other), Card(*stuck, 1)]
     scene += [Move(0, offer, slot), Move(3, offer, other), Move(4, offer, other), Move(1, stuck)]
-    monkeypatch.setattr(gestures, "scene_of", lambda state: scene)
+    monkeypatch.setattr(interactive, "scene_of", lambda state: scene)
     table = Gestures(state)
     assert table.move_meant(*places[:2]).action == 0
     assert table.unplaced() == [3, 4, 5, 21]

@@ -5,9 +5,9 @@ import sys
 
 import gymnasium as gym
 import pytest
-from solitaire_env.contract import loading, registry
 
 from helpers import ROOT, needs_torch, python
+from solitaire_env import registry
 from test_new_game import COMMANDS
 
 EXAMPLE = ROOT / "examples/golf_with_wrap.py"
@@ -17,7 +17,7 @@ SOURCE = EXAMPLE.read_text("utf-8")
 @pytest.fixture(autouse=True)
 def _forget_loaded_games(monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path.copy())
-    tables = (registry.IDS, registry._MODULES, loading.FILES, gym.registry)
+    tables = (registry.IDS, registry._MODULES, registry.FILES, gym.registry)
     before = [table.copy() for table in tables]
     yield
     for table, contents in zip(tables, before, strict=True):

@@ -7,10 +7,9 @@ import types
 import gymnasium as gym
 import numpy as np
 import pytest
-from solitaire_env.contract import registry
 
 from helpers import ROOT, random_game
-from solitaire_env import State, load_game, register, solve_many
+from solitaire_env import State, load_game, register, registry, solve_many
 from solitaire_env.authoring import HEIGHT, WIDTH, Card, ContractError, Move, check_game
 from solitaire_env.piles import (
     FACE_DOWN,

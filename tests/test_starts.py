@@ -12,7 +12,6 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv
 from helpers import assert_same, make, make_vec, needs_torch, random_game
 from solitaire_agents import make_plan
 from solitaire_env import Simulator, State, deck_of, load_game, solve_many
-from solitaire_env.engine import supply
 from solitaire_env.engine.batch import Batch
 
 
@@ -93,7 +92,7 @@ def test_winnable_only_solves_the_pool_once_and_draws_its_winnable_entries(monke
     envs = make_vec("pyramid", 500, starts=starts, winnable_only=True)
     with pytest.raises(ValueError, match="none of the starts is winnable"):
         envs.set_starts(lost)
-    monkeypatch.delattr(supply, "solve_many")
+    monkeypatch.delattr("solitaire_env.engine.pool.solve_many")
     with pytest.raises(ValueError, match="none of the starts with a weight above 0"):
         envs.set_starts(starts, [state in lost for state in starts])
     envs.set_starts(starts, np.ones(25))

@@ -22,6 +22,7 @@ from numba.core.event import Listener, install_listener
 from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
 
 from helpers import assert_same, python
+from solitaire_agents import training
 from solitaire_agents.evaluation.agents import runs_in
 from solitaire_agents.plan import make_plan
 from solitaire_agents.run import owning
@@ -29,8 +30,6 @@ from solitaire_agents.training import (
     Run,
     UnfinishedWarning,
     Validation,
-    charts,
-    loop,
     resume,
     train,
 )
@@ -61,7 +60,7 @@ def no_drawing(monkeypatch):
     def write_text(run, *_):
         write_atomically(run.folder / "curve.png", repr(run).encode(), overwrite=True)
 
-    monkeypatch.setattr(charts, "draw_curve", write_text)
+    monkeypatch.setattr(training, "draw_curve", write_text)
 
 
 @pytest.fixture(scope="module")
@@ -201,7 +200,7 @@ def test_two_runs_cannot_share_a_folder(trained, tmp_path, monkeypatch):
 
     with owning(tmp_path), pytest.raises(FileExistsError, match="another process"):
         train(tiny(), tmp_path)
-    monkeypatch.setattr(loop, "make_learner", another_finishes_first)
+    monkeypatch.setattr(training, "make_learner", another_finishes_first)
     with pytest.raises(FileExistsError, match="already holds a run"):
         train(tiny(seed=1), tmp_path)
     assert contents(tmp_path) == contents(trained)
@@ -255,7 +254,7 @@ def test_a_checkpoint_that_lacks_an_array_is_refused(folder, array):
 def test_weights_that_diverged_are_not_saved(tmp_path, monkeypatch):
     learner = A2cLearner(tiny(), "cpu")
     learner.settings["vf_coef"] = np.nan
-    monkeypatch.setattr(loop, "make_learner", lambda *_: learner)
+    monkeypatch.setattr(training, "make_learner", lambda *_: learner)
     with pytest.raises(ValueError, match="diverged"):
         train(tiny(), tmp_path)
     assert all(np.isfinite(array).all() for array in Run.load(tmp_path)[1].values())
@@ -349,7 +348,7 @@ def test_seconds_leave_out_compiling(tmp_path, interrupt, monkeypatch):
 def test_tensorboard_drops_what_a_killed_run_logged_after_its_checkpoint(
     tmp_path, interrupt, monkeypatch
 ):
-    monkeypatch.setattr(loop, "_LOG_EVERY", 0)
+    monkeypatch.setattr(training, "_LOG_EVERY", 0)
     interrupt(192, lambda: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         train(tiny(), tmp_path)

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from helpers import every_game, random_game
 from solitaire_env import Simulator, State, load_game
 from solitaire_env.engine.reading import observation_in
-from solitaire_env.testing import ContractError, words
-from solitaire_env.testing.nodes import Node
+from solitaire_env.testing import ContractError
+from solitaire_env.testing.nodes import Node, check_words
 
 KLONDIKE = """\
 Foundations: -C -D AH -S
@@ -192,4 +192,4 @@ def test_check_game_finds_a_table_that_reads_back_wrongly():
     notation.read_table = lambda text, variant: {"stock_size": 15}
     opening = Node.opening(replace(golf, notation=notation), golf.variant(), deal=0)
     with pytest.raises(ContractError, match="does not read back the `stock_size`"):
-        words.check(opening)
+        check_words(opening)

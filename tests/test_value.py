@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from solitaire_agents.networks import value_network as network
 
 from helpers import ROOT, assert_same, random_game, seen
 from solitaire_agents import (
@@ -17,6 +16,7 @@ from solitaire_agents import (
     shipped_weights,
 )
 from solitaire_agents.plan import make_plan
+from solitaire_agents.players import value_network as network
 from solitaire_agents.players.search import new_tree
 from solitaire_agents.training.td_lambda import TdLearner
 from solitaire_env import Simulator, load_game, load_suite
@@ -106,29 +106,29 @@ def test_a_guided_search_ends_about_as_well_from_far_fewer_positions():
 
 def longest_chains(sim):
     """For each card of the stock, the most plays that could follow if it were turned next."""
-    from solitaire_env.games.pyramid import afterstates, position
+    from solitaire_env.games.pyramid import rules
 
     def longest(now):
         found = 0
-        for slot in bits.members_of(int(now["legal"][0]) & ~(1 << position.DISCARD)):
-            afterstates.begin((after := now.copy())[0], slot)
+        for slot in bits.members_of(int(now["legal"][0]) & ~(1 << rules.DISCARD)):
+            rules.begin((after := now.copy())[0], slot)
             found = max(found, 1 + longest(after))
         return found
 
     for card in bits.members_of(int(sim.positions["unseen"][0])):
-        afterstates.reveal((turned := sim.positions.copy())[0], card)
+        rules.reveal((turned := sim.positions.copy())[0], card)
         yield longest(turned)
 
 
 def test_pyramids_facts_count_the_cards_that_start_a_chain():
-    from solitaire_env.games.pyramid import chains
+    from solitaire_env.games.pyramid import facts as chains
 
-    out, threes = np.zeros(chains.MOST, np.int32), 0
+    out, threes = np.zeros(chains._MOST_CHAINS, np.int32), 0
     for deal in range(150):
         sim = Simulator("pyramid", states=[random_game("pyramid", deal, moves=10 + deal % 35)])
         lengths = np.array([*longest_chains(sim)])
-        facts = out[: chains.note_chains(sim.positions[0], 0, out, 0)] - 1
-        one, two, three = facts[facts < chains.FACTS.at.ending] % 8
+        facts = out[: chains._note_chains(sim.positions[0], 0, out, 0)] - 1
+        one, two, three = facts[facts < chains._CHAINS.at.ending] % 8
         sevenths = [-(-7 * (lengths >= plays).sum() // len(lengths)) for plays in (1, 2, 3)]
         assert [one, two] == sevenths[:2]
         assert three <= sevenths[2]

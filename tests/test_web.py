@@ -14,8 +14,8 @@ import pytest
 from starlette.testclient import TestClient
 
 from helpers import random_game
-from solitaire_agents import make_agent
-from solitaire_agents.web import MAX_REQUEST_BYTES, lobby, make_app
+from solitaire_agents import make_agent, web
+from solitaire_agents.web import MAX_REQUEST_BYTES, Lobby, make_app
 from solitaire_env import State, saving
 
 OPENING = State.new("pyramid", deal=0)
@@ -23,7 +23,7 @@ HERE = "http://127.0.0.1:8000"
 
 
 def new_client(agent=None):
-    app = make_app(lobby.Lobby(OPENING, agent or make_agent("greedy", "pyramid")))
+    app = make_app(Lobby(OPENING, agent or make_agent("greedy", "pyramid")))
     return TestClient(app, HERE)
 
 
@@ -134,7 +134,7 @@ def test_replies_do_not_depend_on_hidden_cards(client, game, hidden):
 
 
 def test_the_least_used_game_is_forgotten(client, monkeypatch):
-    monkeypatch.setattr(lobby, "MAX_GAMES", 2)
+    monkeypatch.setattr(web, "MAX_GAMES", 2)
     first, second = new_game(client), new_game(client)
     client.get(first)
     third = new_game(client)
@@ -159,18 +159,18 @@ def test_a_review_waits_for_the_end(client):
 
 def test_the_hints_agent_judges_and_finds_no_fault_with_its_hints():
     opening = State.new("golf", deal=14)
-    games = lobby.Lobby(opening, make_agent("planner@0.1", "golf"))
+    games = Lobby(opening, make_agent("planner@0.1", "golf"))
     game = games.prepare(opening).game
     while game.state.legal:
         game.play(game.hint(game.state).action)
     reviewed = games.review(game.state)
     assert (reviewed.judge, reviewed.loss) == ("planner@0.1", 0)
     assert game.agents_game(game.state) == game.state
-    assert lobby.Lobby(opening, make_agent("greedy", "golf")).review(game.state).judge == "value"
+    assert Lobby(opening, make_agent("greedy", "golf")).review(game.state).judge == "value"
 
 
 def test_a_planner_with_an_effort_gets_the_weights_for_the_rules_in_play():
-    games = lobby.Lobby(State.new("klondike", deal=0), make_agent("planner@0.5", "klondike"))
+    games = Lobby(State.new("klondike", deal=0), make_agent("planner@0.5", "klondike"))
     agent = games.prepare(State.new("klondike", deal=0, draw=1)).game.agent
     assert agent.name == "planner@0.5"
     assert agent.value.keywords["draw"] == 1  # those that its weights were trained with

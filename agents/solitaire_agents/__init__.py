@@ -11,9 +11,9 @@ from solitaire_agents.catalogue import agent_names, make_agent, shipped_weights
 from solitaire_agents.chat import ChatAgent
 from solitaire_agents.chat.client import ChatClient
 from solitaire_agents.datasets import record
-from solitaire_agents.evaluation import Comparison, Report, compare, evaluate
+from solitaire_agents.evaluation import compare, evaluate
 from solitaire_agents.evaluation.pages import to_html, to_picture
-from solitaire_agents.evaluation.report import to_csv
+from solitaire_agents.evaluation.report import Comparison, Report, to_csv
 from solitaire_agents.judging import label
 from solitaire_agents.players.agent import Agent
 from solitaire_agents.players.lookahead import Lookahead
@@ -26,7 +26,8 @@ from solitaire_env import NO_ACTION, stored
 
 if TYPE_CHECKING:
     from solitaire_agents.plan import make_plan
-    from solitaire_agents.training import Run, resume, train
+    from solitaire_agents.run import Run
+    from solitaire_agents.training import resume, train
     from solitaire_agents.training.saving import save_agent
     from solitaire_agents.training.seeds import train_seeds
 

@@ -117,10 +117,12 @@ class Grammar(Generic[Position]):
     def _phrase(self, words: list[str], piles: list[Pile]) -> _Phrase:
         known = {word for pile in piles for word in _words_for(pile)} | _EMPTY
         loose, origin, target = self._clauses(words, known)
-        card, *others = cards_among(loose) or [None]
+        cards = cards_among(loose)
+        card = cards[0] if cards else None
+        others = cards[1:]
         if len(others) > 1 or (others and target):
             raise self._unreadable()
-        target += [card_text(other) for other in others if other is not None]
+        target += [card_text(other) for other in others]
         if card is None and self.offered_to:
             card = next(pile.cards[-1] for pile in piles if pile.kind == "offer")
         home = next((pile for pile in piles if card in pile.cards), None)

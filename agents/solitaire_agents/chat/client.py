@@ -23,7 +23,7 @@ _SECRET_FIELD = re.compile(
 )
 _NO_ADDRESS = "set OPENAI_BASE_URL to the server's address, such as http://localhost:8000/v1"
 _CONNECT_TIMEOUT = 10.0
-# Servers' reasons for the end of a reply: those that are no fault of the model, and the token limit.
+# Servers' reasons for ending a reply: those that are no fault of the model, and the token limit.
 _FAILED = re.compile(
     "abort|block|cancel|error|filter|insufficient|recitation|safety", re.IGNORECASE
 )

@@ -76,7 +76,8 @@ class TranscriptFile:
 
     def _hold(self, line: bytes, where: str) -> None:
         try:
-            stored = {"history_turns": None, **json.loads(line)}  # which version 1 lacks
+            stored = dict(**json.loads(line))
+            stored.setdefault("history_turns", None)  # version 1 lacks it
             if stored["version"] not in (1, TRANSCRIPT_VERSION):
                 raise _UnfitError(f"has version {stored['version']!r}: upgrade solitaire-env")
             for key, value in self._setup.items():

@@ -18,10 +18,10 @@ from solitaire_agents import training
 from solitaire_agents.cli import options as o
 from solitaire_agents.display import printable, printable_lines
 from solitaire_agents.evaluation import evaluate
-from solitaire_agents.plan import Setting, declared_settings
-from solitaire_agents.run import CURVE, RunExistsError
-from solitaire_agents.training import Plan, Run, baselines_of
-from solitaire_agents.training.seeds import Study, seed_runs
+from solitaire_agents.plan import Plan, Setting, declared_settings, make_plan
+from solitaire_agents.run import CURVE, Run, RunExistsError
+from solitaire_agents.training import baselines_of
+from solitaire_agents.training.seeds import Study, seed_runs, train_seeds
 from solitaire_env import load_game, read_deals
 from solitaire_env.files import read_text
 
@@ -110,9 +110,7 @@ def train(
         where = o.given(jobs=jobs, ray=ray, device=None if device == "cpu" else device)
         before = {seed: _stamp(folder / f"seed-{seed}") for seed in numbers if overwrite}
         with _stoppable(lambda: _where_seeds_stopped(game, folder, before, where)):
-            study = training.train_seeds(
-                plan, folder, numbers, overwrite=overwrite, extend=resume, **where
-            )
+            study = train_seeds(plan, folder, numbers, overwrite=overwrite, extend=resume, **where)
         _conclude_seeds(study)
     else:
         _train_one(plan, folder, device, overwrite, resume)
@@ -129,7 +127,7 @@ def demo(steps: Steps = DEMO_STEPS, out: Out = None, seed: o.Seed = 0) -> None:
     folders = (Path("runs", f"demo-{number}") for number in count(1))
     folder = out or next(folder for folder in folders if not folder.exists())
     total = o.parse_count(steps or "", "--steps")
-    plan = training.make_plan(DEMO_GAME, steps=total, seed=seed, **DEMO_VALIDATION)
+    plan = make_plan(DEMO_GAME, steps=total, seed=seed, **DEMO_VALIDATION)
     _train_one(plan, folder)
 
 
@@ -150,7 +148,7 @@ def _asked(
 def _plan(**settings: Any) -> Plan:
     """`make_plan`, where a wrong key or type is the user's mistake and no bug."""
     try:
-        return training.make_plan(**settings)
+        return make_plan(**settings)
     except TypeError as error:
         raise ValueError(error) from None
 

@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from html import escape
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from rich.box import Box
@@ -127,8 +127,7 @@ class Results(Tables):
     @property
     def _report(self) -> "Report":
         """That of the games behind the rows."""
-        report: Report = getattr(self, "report", self)
-        return report
+        return cast(Report, vars(self).get("report", self))
 
     @property
     def title(self) -> str:

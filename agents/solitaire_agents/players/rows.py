@@ -63,9 +63,9 @@ class Blocks:
 
 def _kin_of(card: int) -> list[int]:
     """The sets of cards of its suit, its colour and its rank, and of the ranks 1 and 2 away."""
-    tests = [lambda other: other // 13 == card // 13, lambda other: is_red(other) == is_red(card)]
-    sets = [sum(1 << other for other in range(52) if test(other)) for test in tests]
-    return sets + [ACES << (card + gap) % 13 for gap in (0, 1, -1, 2, -2)]
+    suit = sum(1 << other for other in range(52) if other // 13 == card // 13)
+    colour = sum(1 << other for other in range(52) if is_red(other) == is_red(card))
+    return [suit, colour] + [ACES << (card + gap) % 13 for gap in (0, 1, -1, 2, -2)]
 
 
 _KINSHIPS = 7

@@ -66,11 +66,11 @@ class ActionScorer(nn.Module):
         scores = scores.index_put((game, action), self.score(joined)[:, 0])
         return scores, relu(self.critic(context))
 
-    def _load_from_state_dict(self, state: dict[str, Tensor], *args: Any, **kwargs: Any) -> None:
+    def _load_from_state_dict(self, state_dict: Any, *args: Any, **kwargs: Any) -> None:
         """A Stable-Baselines3 zip holds the layers under the names that they had then."""
-        for key in list(state):
-            state[layer_key(key)] = state.pop(key)
-        super()._load_from_state_dict(state, *args, **kwargs)
+        for key in list(state_dict):
+            state_dict[layer_key(key)] = state_dict.pop(key)
+        super()._load_from_state_dict(state_dict, *args, **kwargs)
 
     def forward_actor(self, observations: Tensor) -> Tensor:
         return self.forward(observations)[0]
@@ -152,7 +152,8 @@ class ActionScoringPolicy(MaskableActorCriticPolicy):
 
     def extract_features(self, obs: Any, features_extractor: Any = None) -> Any:
         # No encoding has a negative value, and normalizing makes some at once.
-        if not torch.jit.is_tracing() and obs.min() < 0:
+        tracing = torch.jit.is_tracing()  # type: ignore[attr-defined, no-untyped-call]
+        if not tracing and obs.min() < 0:
             raise ValueError(
                 "ActionScoringPolicy knows an illegal action by its zeros, so it cannot read"
                 " normalized observations: use VecNormalize(envs, norm_obs=False)"

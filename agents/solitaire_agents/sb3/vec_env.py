@@ -75,7 +75,7 @@ class SolitaireVecEnv(VecEnv):
             seed = int(np.random.randint(2**31))  # from the global generator, as VecEnv does
         _, seeds = check_seeds(seed, np.arange(self.num_envs), self.num_envs)
         self._seeds = seeds.tolist()
-        return self._seeds
+        return list(self._seeds)
 
     def reset(self) -> Array:
         requests = [read_options(options or None, 1, _OPTIONS) for options in self._options]
