@@ -19,7 +19,7 @@ _HOMES = {
         engine.settings engine.pool engine.simulator_kernels engine.simulator engine.batch
         envs.wrappers envs.single envs.vector envs.text""",
     "solitaire_agents": """players.rows players.agent players.policy games plan run
-        evaluation.play evaluation.table evaluation.report reviewing
+        evaluation.play evaluation.table evaluation.report evaluation.benchmark reviewing
         training training.saving training.seeds""",
 }
 # The modules that are gone, but that files from releases 0.1 to 0.3 name.

@@ -12,6 +12,7 @@ from solitaire_agents.chat import ChatAgent
 from solitaire_agents.chat.client import ChatClient
 from solitaire_agents.datasets import record
 from solitaire_agents.evaluation import compare, evaluate
+from solitaire_agents.evaluation.benchmark import Benchmark, benchmark
 from solitaire_agents.evaluation.pages import to_html, to_picture
 from solitaire_agents.evaluation.report import Comparison, Report, to_csv
 from solitaire_agents.judging import label
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 __all__ = [
     "NO_ACTION",
     "Agent",
+    "Benchmark",
     "ChatAgent",
     "ChatClient",
     "Comparison",
@@ -45,6 +47,7 @@ __all__ = [
     "Sampler",
     "Value",
     "agent_names",
+    "benchmark",
     "compare",
     "connect_to_ray",
     "evaluate",

@@ -446,11 +446,10 @@ def load_agent(
         >>> load_agent("greedy", "pyramid", aces="rank").variant
         Variant({'aces': 'rank'})
     """
-    importable = isinstance(text, str) and re.fullmatch(r"\w[\w.]*:\w[\w.]*", text)
-    if not importable or Path(text).exists() or OWN_PLANNER.fullmatch(str(text)):
+    if not names_an_import(text):
         return make_agent(text, game, seed, **rules)
     played = load_game(game)
-    found = _imported(str(text))
+    found = imported(str(text))
     try:
         policy = _instance(found, played) if inspect.isclass(found) else found
         agent = copy(as_agent(policy, played, obs, **rules))
@@ -464,7 +463,14 @@ def load_agent(
     return agent.under(**rules)
 
 
-def _imported(text: str) -> Any:
+def names_an_import(text: Any) -> bool:
+    """Whether it is `package.module:name`, and neither a file nor `planner:run`."""
+    if not isinstance(text, str) or not re.fullmatch(r"\w[\w.]*:\w[\w.]*", text):
+        return False
+    return not Path(text).exists() and not OWN_PLANNER.fullmatch(text)
+
+
+def imported(text: str) -> Any:
     module, name = text.split(":")
     if (here := str(Path.cwd())) not in sys.path:
         sys.path.append(here)  # last, so that it hides nothing that is installed

@@ -22,11 +22,13 @@ _NETWORKS: dict[str, Callable[[Weights], Agent]] = {**POLICIES, "value": Value}
 
 
 def agent_names(game: str) -> list[str]:
-    """The named agents of a game, from the weakest to the strongest, which is also `best`."""
+    """The named agents of a game, from the simplest to the one that searches most."""
     entry = entry_of(game)
     names = ["random"]
     if entry.greedy:
         names.append("greedy")
+    if entry.rule:
+        names.append("rule")
     names += entry.shipped
     if entry.planner:
         names.append("planner")
@@ -52,7 +54,7 @@ def make_agent(name: str | Path, game: str, seed: int = 0, **keywords: Any) -> A
     names = agent_names(game)
     variant = played.variant(**keywords)
     if name == "best":
-        name = names[-1]
+        name = names[-1] if entry_of(game).planner_gains(variant) else "value"
     if isinstance(name, str) and (own := OWN_PLANNER.fullmatch(name)):
         agent = _planner(_stored_weights(Path(own["run"]), played.name), own["effort"])
     elif isinstance(name, str) and name.partition("@")[0] in names:
@@ -82,8 +84,6 @@ def shipped_weights(name: str, game: str, **keywords: Any) -> Weights:
     Examples:
         >>> shipped_weights("value", "klondike", draw=1).keywords["draw"]
         1
-        >>> Value(shipped_weights("value", "pyramid")).under(aces="rank").variant
-        Variant({'aces': 'rank'})
     """
     played = load_game(game)
     variant = played.variant(**keywords)
@@ -116,6 +116,8 @@ def _named(name: str, game: str, variant: Variant) -> Agent:
         return Random(game)
     if name == "greedy" and entry.greedy:
         return entry.greedy(game)
+    if name == "rule" and entry.rule:
+        return entry.rule(game)
     return agent_from(_nearest_weights(name, game, variant))
 
 

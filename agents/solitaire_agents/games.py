@@ -12,10 +12,11 @@ import numpy as np
 from solitaire_agents.players.agent import Agent, AlwaysPlay, Baseline
 from solitaire_agents.players.lookahead import Lookahead, Planner
 from solitaire_agents.players.rows import Slots
+from solitaire_agents.players.rule import Rule
 from solitaire_agents.players.sampler import Sampler, SolverPlanner
 from solitaire_agents.weights import Weights
 from solitaire_env import NO_CARD, load_game
-from solitaire_env.authoring import Array, Game
+from solitaire_env.authoring import Array, Game, Variant
 from solitaire_env.piles.plain_game import design_of
 from solitaire_env.registry import module_of
 
@@ -35,6 +36,8 @@ class Entry:
         suite: The benchmark suite that its agents are measured on.
         quick_solves: About how many deals the solver decides in a few seconds.
         slots: The shape of its board, for a network that learns from `obs="cards"`.
+        rule: Makes the agent that follows a rule for people, from the game's name.
+        planner_gains: Whether the planner beats `value` under given rules, and so is `best`.
     """
 
     greedy: Callable[[str], Agent] | None = None
@@ -44,6 +47,8 @@ class Entry:
     suite: str | None = None
     quick_solves: int = 100
     slots: Slots | None = None
+    rule: Callable[[str], Agent] | None = None
+    planner_gains: Callable[[Variant], bool] = lambda variant: True
 
 
 # The defaults of a game that was made with the kit of piles and has no entry of its own.
@@ -97,6 +102,7 @@ SLOTS = Slots(
 
 _PYRAMID = Entry(
     greedy=AlwaysPlay,
+    rule=Rule,
     shipped=("ppo-cards", "ppo", "value-score", "value"),
     planner=partial(Lookahead, effort=400, depth=11),
     training={
@@ -124,6 +130,7 @@ _PYRAMID = Entry(
 
 _PLAY_OR_DISCARD = Entry(
     greedy=AlwaysPlay,
+    rule=Rule,
     shipped=("ppo", "value"),
     planner=partial(Lookahead, effort=400, depth=11),
     # Playing is right on average, and with less entropy PPO stops trying anything else.
@@ -270,6 +277,7 @@ _TRIPEAKS = Entry(
     greedy=AlwaysPlay,
     shipped=("ppo", "value"),
     planner=partial(Lookahead, effort=100, depth=6),
+    planner_gains=lambda variant: False,
     training={
         "ppo": _KIT_PPO,
         "a2c": _KIT_A2C,
@@ -314,6 +322,7 @@ _VEGAS = Entry(
     greedy=AlwaysPlay,
     shipped=("ppo", "value"),
     planner=partial(Lookahead, effort=100, depth=4, search=32),
+    planner_gains=lambda variant: variant["passes"] > 1,
     training={
         "ppo": _KIT_PPO,
         "a2c": _KIT_A2C,

@@ -25,6 +25,7 @@ for command in (
     train.train,
     evaluate.evaluate,
     evaluate.compare,
+    evaluate.benchmark,
     analyse.solve,
     play.play,
     play.watch,

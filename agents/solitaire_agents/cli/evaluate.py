@@ -17,6 +17,7 @@ from solitaire_agents.cli import options as o
 from solitaire_agents.cli.options import check_files, write_then_print
 from solitaire_agents.display import printable
 from solitaire_agents.evaluation.agents import game_of, name_entries, read_runs
+from solitaire_agents.evaluation.benchmark import benchmark as run_benchmark
 from solitaire_agents.evaluation.pages import check_kind, to_html, to_picture
 from solitaire_agents.evaluation.report import to_csv
 
@@ -209,6 +210,47 @@ def compare(
     chosen = o.chosen_deals(game, deals, suite, deals_file, None, rules)
     settings = o.given(suite=suite, judge=judge, obs=obs, ceiling=ceiling, jobs=jobs, ray=ray)
     result = evaluation.compare(folders, chosen, game=game, seed=seed, **settings, **rules)
+    files = [(plot, lambda: to_picture(result, kind)), (report, lambda: to_html(result).encode())]
+    write_then_print(files, overwrite, o.as_json(result.to_dict()) if as_json else str(result))
+
+
+def benchmark(
+    agents: Annotated[
+        list[str],
+        Argument(
+            metavar="AGENT",
+            help="An agent's name, a path with {game} in it, or package.module:name.",
+        ),
+    ],
+    deals: Annotated[str, Option(metavar="N", help="The first N deals of each game.")] = "1000",
+    games: Annotated[
+        list[str] | None,
+        Option("--games", "--game", metavar="A,B", help="Only these games.", show_default="all"),
+    ] = None,
+    obs: Annotated[str | None, Option(help="The encoding for a function of your own.")] = None,
+    seed: o.Seed = 0,
+    as_json: o.Json = False,
+    plot: Annotated[
+        Path | None, Option(help="Also draw the scores, as .png, .svg or .pdf.")
+    ] = None,
+    report: o.Page = None,
+    overwrite: o.Overwrite = False,
+    jobs: o.Jobs = None,
+    ray: o.Ray = None,
+) -> None:
+    """Score agents in all eight games, and sum each up in one number.
+
+    \b
+    Examples:
+      solitaire-rl benchmark greedy ppo value
+      solitaire-rl benchmark 'runs/{game}-ppo' --plot scores.png
+      solitaire-rl benchmark my_agents:make --games golf,vegas,play-or-discard
+    """
+    check_files(overwrite, plot=plot, report=report)
+    kind = check_kind(plot.suffix if plot else "svg") if plot or report else ""
+    names = games and [name.strip() for listed in games for name in listed.split(",")]
+    count = o.parse_count(deals, "--deals")
+    result = run_benchmark(agents, count, games=names, obs=obs, seed=seed, jobs=jobs, ray=ray)
     files = [(plot, lambda: to_picture(result, kind)), (report, lambda: to_html(result).encode())]
     write_then_print(files, overwrite, o.as_json(result.to_dict()) if as_json else str(result))
 

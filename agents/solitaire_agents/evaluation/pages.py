@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from solitaire_agents.display import printable
+from solitaire_agents.evaluation.benchmark import Benchmark
 from solitaire_agents.evaluation.hindsight import Blunder, blunders
 from solitaire_agents.evaluation.report import (
     REPORT_FORMAT,
@@ -41,12 +42,14 @@ def check_kind(kind: str) -> str:
     return check_choice("a plot's file type", kind.lower().lstrip("."), KINDS)
 
 
-def to_picture(comparison: Comparison, kind: str = "png") -> bytes:
+def to_picture(comparison: Comparison | Benchmark, kind: str = "png") -> bytes:
     """The file that `--plot` writes, as "png", "svg" or "pdf".
 
-    It has the learning curves against steps and against seconds, if any run has one, and then the
-    win rates of the table.
+    For a `Comparison` it has the learning curves against steps and against seconds, if any run has
+    one, and then the win rates. For a `Benchmark` it has each game's normalized scores.
     """
+    if isinstance(comparison, Benchmark):
+        return _draw_benchmark(comparison, check_kind(kind))
     panels = [*_CURVES, "results"] if comparison.curves else ["results"]
     title = f"{comparison.title}: means over seeds, with 95% intervals"
     return _draw(comparison, panels, check_kind(kind), title, size=(11, 4.2), legend_columns=3)
@@ -68,7 +71,6 @@ def _draw(
 ) -> bytes:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
-    from matplotlib.lines import Line2D
     from matplotlib.ticker import PercentFormatter
 
     with rc_context(_STYLE):
@@ -84,21 +86,53 @@ def _draw(
         row[0].set_ylabel("wins")
         row[0].yaxis.set_major_formatter(PercentFormatter(1))
 
-        marks = []
-        labels = []
-        for place, (label, rate, _) in enumerate(comparison.rates()):
-            if "results" in panels or comparison.results[place].name in comparison.curves:
-                marks.append(Line2D([], [], color=f"C{place}", marker="o", linestyle=""))
-                labels.append(textwrap.fill(f"{printable(label)}: {rate:.1%}", _LEGEND_WIDTH))
-        wrapped = sum(label.count("\n") for label in labels)
-        figure.set_figheight(size[1] + _LEGEND_LINE * wrapped)
-        figure.legend(
-            marks, labels, loc="outside lower center", ncols=legend_columns, frameon=False
-        )
-        if title:
-            figure.suptitle(title)
-        picture = io.BytesIO()
-        figure.savefig(picture, format=kind, dpi=110)
+        labels = {
+            place: f"{label}: {rate:.1%}"
+            for place, (label, rate, _) in enumerate(comparison.rates())
+            if "results" in panels or comparison.results[place].name in comparison.curves
+        }
+        return _finished(figure, title, labels, legend_columns, kind)
+
+
+def _draw_benchmark(result: Benchmark, kind: str) -> bytes:
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    with rc_context(_STYLE):
+        figure = Figure(figsize=(10, 4.4), layout="constrained")
+        axes = figure.subplots()
+        labels = {}
+        for place, row in enumerate(result.results):
+            points = [(each["normalized"], each["normalized_ci"]) for each in row.games.values()]
+            shift = 0.7 * ((place + 0.5) / len(result.results) - 0.5)
+            for column, (score, interval) in enumerate([*points, (row.score, row.score_ci)]):
+                axes.plot([column + shift] * 2, interval, color=f"C{place}")
+                axes.plot(column + shift, score, "o", color=f"C{place}")
+            labels[place] = f"{labelled(row.name, row.sees_all_cards)}: {row.score:.3f}"
+        columns = [*result.comparisons, "score"]
+        axes.set_xticks(range(len(columns)), columns)
+        axes.set_xticks(np.arange(len(columns) + 1) - 0.5, minor=True)
+        axes.tick_params(axis="x", which="both", length=0)
+        axes.grid(axis="x", which="minor", color="#e6eae8")
+        for level in (0, 1):
+            axes.axhline(level, color="#9aa5a0", linewidth=0.8, zorder=0)
+        axes.set_ylabel("normalized: random is 0, and best is 1")
+        return _finished(figure, f"{result.title}, with 95% intervals", labels, 3, kind)
+
+
+def _finished(figure: Any, title: str, labels: dict[int, str], columns: int, kind: str) -> bytes:
+    """The file, with a legend under the figure. `labels` has one for each number of a colour."""
+    from matplotlib.lines import Line2D
+
+    marks = [Line2D([], [], color=f"C{place}", marker="o", linestyle="") for place in labels]
+    texts = [textwrap.fill(printable(label), _LEGEND_WIDTH) for label in labels.values()]
+    wrapped = sum(text.count("\n") for text in texts)
+    figure.set_figheight(figure.get_figheight() + _LEGEND_LINE * wrapped)
+    figure.legend(marks, texts, loc="outside lower center", ncols=columns, frameon=False)
+    if title:
+        figure.suptitle(title)
+    picture = io.BytesIO()
+    figure.savefig(picture, format=kind, dpi=110)
     return picture.getvalue()
 
 
@@ -164,9 +198,13 @@ _BLUNDERS_SHOWN = 4
 _MOST_BARS = 60
 
 
-def to_html(result: Report | Comparison) -> str:
-    """The page that `--report` writes, for a `Report` or a `Comparison`."""
-    details = _curves(result) if isinstance(result, Comparison) else _games(result)
+def to_html(result: Report | Comparison | Benchmark) -> str:
+    """The page that `--report` writes, for a `Report`, a `Comparison` or a `Benchmark`."""
+    if isinstance(result, Benchmark):
+        body = _image("Normalized scores", to_picture(result, "svg")) + html_tables(result)
+    else:
+        details = _curves(result) if isinstance(result, Comparison) else _games(result)
+        body = f"<h2>Win rates</h2>{_bars(result)}{html_tables(result)}{details}"
     kind = type(result).__name__.lower()
     title = html_text(result.title)
     style = Path(__file__).with_name("page.css").read_text("utf-8")
@@ -176,7 +214,7 @@ def to_html(result: Report | Comparison) -> str:
 <meta name="generator" content="solitaire-env, {kind} format {REPORT_FORMAT}">
 <title>{title}</title><style>{style}</style></head><body>
 <h1>{title}</h1>
-<h2>Win rates</h2>{_bars(result)}{html_tables(result)}{details}
+{body}
 </body></html>
 """
 
@@ -200,12 +238,16 @@ def _bars(result: Report | Comparison) -> str:
     return f'<div class="rates">{rows}</div>'
 
 
+def _image(description: str, svg: bytes) -> str:
+    source = f"data:image/svg+xml;base64,{b64encode(svg).decode()}"
+    return f'<figure><img alt="{description}" src="{source}"></figure>'
+
+
 def _curves(comparison: Comparison) -> str:
     if not comparison.curves:
         return ""
     pictures = "".join(
-        f'<figure><img alt="Validation wins against {along}"'
-        f' src="data:image/svg+xml;base64,{b64encode(svg).decode()}"></figure>'
+        _image(f"Validation wins against {along}", svg)
         for along, svg in curve_pictures(comparison).items()
     )
     return f'<h2>Learning curves</h2><div class="cards">{pictures}</div>'

@@ -147,6 +147,22 @@ def _widened(interval: Interval, estimate: float, margin: float) -> Interval:
     return estimate - hypot(estimate - low, margin), estimate + hypot(high - estimate, margin)
 
 
+def interquartile_mean(scores: Array) -> Array:
+    """The mean of the middle half of `[..., seeds, games]`, as in Agarwal and others (2021)."""
+    from scipy.stats import trim_mean
+
+    return np.asarray(trim_mean(scores.reshape(*scores.shape[:-2], -1), 0.25, axis=-1))
+
+
+def resampled_rates(won: Array, count: int, rng: np.random.Generator) -> Array:
+    """`[count, seeds]`: win rates after drawing both seeds and deals again, with replacement."""
+    seeds, deals = won.shape
+    # Deals that the same seeds won are alike, so it is enough to draw how many there are of each.
+    kinds, sizes = np.unique(won.T, axis=0, return_counts=True)
+    rates = rng.multinomial(deals, sizes / deals, count) @ kinds / deals
+    return np.take_along_axis(rates, rng.integers(seeds, size=(count, seeds)), axis=1)
+
+
 @pickled
 class Luck(NamedTuple):
     """The luck of the cards, as a judge measures it. Each array has the shape `[games]`."""
