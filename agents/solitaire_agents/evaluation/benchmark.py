@@ -247,9 +247,8 @@ def _entry_for(entry: Any, game: str) -> Any:
 
 
 def _takes_only_a_game(entry: Any) -> bool:
-    is_a_policy = hasattr(entry, "predict") or (
-        hasattr(entry, "act") and not inspect.isclass(entry)
-    )
+    if hasattr(entry, "predict") or hasattr(entry, "act"):
+        return False
     with suppress(TypeError, ValueError):  # it cannot be called, or has no signature
         return len(inspect.signature(entry).parameters) == 1
     return False
