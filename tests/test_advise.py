@@ -25,8 +25,9 @@ def test_the_moves_have_the_judges_chances_with_the_best_first(cli):
 def test_the_example_that_the_help_names_is_a_table_to_ask_about(cli):
     assert "--example > table.txt" in cli("advise --help").out
     table = cli("advise golf --example").out
-    heading, *lines = cli("advise golf - --agent value", typed=table).out.splitlines()
+    out = cli("advise golf - --agent value", typed=table.lower()).out
     state = State.new("golf", deal=0)
+    heading, *lines = out.partition(f"as it was read:\n\n{state}\n\n")[2].splitlines()
     assert heading == "Each move's win chance, by value:"
     assert {line.partition("%  ")[2] for line in lines} == {*map(state.describe, state.legal)}
 
@@ -42,7 +43,7 @@ def test_rules_change_the_moves_and_a_policy_gives_no_win_chance(cli):
 
 def test_a_finished_game_has_no_moves(cli):
     table = str(random_game("golf", 0))
-    assert cli("advise golf - --agent greedy", typed=table).out == "This game is over, and lost.\n"
+    assert cli("advise golf - --agent greedy", typed=table).out.endswith("is over, and lost.\n")
 
 
 @pytest.mark.parametrize(

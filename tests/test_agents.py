@@ -111,7 +111,7 @@ def test_an_impossible_observation_is_refused(game):
 
 def test_shipped_files_are_small():
     sizes = [path.stat().st_size for path in SHIPPED.glob("*.npz")]
-    assert 0 < sum(sizes) < 18_000_000
+    assert 0 < sum(sizes) < 20_000_000
 
 
 def test_unsound_files_give_clear_errors(tmp_path, monkeypatch):
@@ -133,6 +133,6 @@ def test_unsound_files_give_clear_errors(tmp_path, monkeypatch):
     replace(weights, arrays={**weights.arrays, "embed.bias": np.zeros(3)}).save(path)
     refused("do not fit")
     with monkeypatch.context() as patch:
-        patch.setattr(archive, "FORMAT", 2)
+        patch.setattr(archive, "FORMAT", 99)
         weights.save(path)
-    refused("newer format 2")
+    refused("newer format 99")

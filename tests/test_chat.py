@@ -1,13 +1,14 @@
 """Language models as agents, with plain functions for the models."""
 
 import json
+import shutil
 import threading
 from itertools import count
 
 import numpy as np
 import pytest
 
-from helpers import random_game, seen
+from helpers import ROOT, random_game, seen
 from solitaire_agents import evaluate
 from solitaire_agents.chat import ChatAgent
 from solitaire_env import NO_ACTION, SolitaireEnv, State, TextEnv, deck_of
@@ -61,7 +62,7 @@ def test_by_default_a_prompt_is_the_first_of_text_env_with_the_last_refusal():
         assert messages == [{"role": "user", "content": prompt}]
     (second,), (third,) = model.asked[1:3]
     assert "8H is not one rank" in second["content"]
-    assert "names no move" in third["content"]
+    assert "marks no move" in third["content"]
     assert "8H is not" not in third["content"]
 
 
@@ -71,11 +72,26 @@ def test_with_history_it_is_the_whole_game_of_text_env():
     model.replies += ["no"] * 5
     played(agent, [3])
     env = TextEnv(SolitaireEnv("golf"), legal_moves=False)
-    messages = [{"role": "user", "content": env.reset(options={"deal": 3})[0]}]
+    rules, table, rest = env.reset(options={"deal": 3})[0].partition("The table:")
+    messages = [
+        {"role": "system", "content": rules.strip()},
+        {"role": "user", "content": table + rest},
+    ]
     for reply in ("8H", "JH", "turn"):
         messages.append({"role": "assistant", "content": reply})
         messages.append({"role": "user", "content": env.step(reply)[0]})
     assert model.asked[3] == messages
+
+
+def test_a_short_history_keeps_the_rules_and_the_last_turns():
+    whole, short = Recorder(), Recorder()
+    played(ChatAgent("golf", whole, history=True), [3])
+    played(ChatAgent("golf", short, history_turns=2), [3])
+    assert short.asked[9] == [whole.asked[9][0], *whole.asked[9][-5:]]
+
+
+def resuming(model, path, name="chat", **options):
+    return ChatAgent("golf", model, model=name, transcripts=path, resume=True, **options)
 
 
 def test_five_refusals_in_a_row_lose_and_are_no_illegal_moves():
@@ -129,7 +145,11 @@ def test_a_stopped_run_goes_on_from_its_transcripts(tmp_path, error):
     with path.open("a") as file:
         file.write('{"version": 1, "mod')  # as a power cut leaves it
     model = Recorder()
-    assert played(ChatAgent("golf", model, model="chat", transcripts=path), [0, 1, 1, 2]) == whole
+    with pytest.raises(FileExistsError, match="--resume"):
+        played(ChatAgent("golf", model, model="chat", transcripts=path))
+    report = played(resuming(model, path), [0, 1, 1, 2])
+    assert report.results == whole.results
+    assert "2 of chat's 4 games came from its transcripts." in report.notes
     assert len(model.asked) == moves[2] + moves[3]
     assert sorted(line["deal"] for line in lines_of(path)) == [0, 1, 1, 2]
 
@@ -140,7 +160,7 @@ def test_an_error_in_one_game_stops_the_others():
     def fails_once(messages):
         return first_listed(messages) if next(calls) != 5 else 1 / 0
 
-    with pytest.raises(ZeroDivisionError):
+    with pytest.raises(ValueError, match="ZeroDivisionError"):
         played(ChatAgent("golf", fails_once, parallel=2), 50)
     assert next(calls) < 100  # of the 1,500 or so that 50 games take
 
@@ -150,7 +170,7 @@ def test_an_error_in_one_game_stops_the_others():
     [
         ('"model": "chat"', '"model": "other"', "line 1 .* model='other', and this run has 'chat'"),
         ('"history": false', '"history": true', "history=True"),
-        ('"version": 1', '"version": 2', "version 2: upgrade"),
+        ('"version": 2', '"version": 3', "version 3: upgrade"),
         ('"turns"', '"turn"', "line 1 .* is not the transcript of a game"),
         ("{", "my notes\n{", "line 1 .* is not the transcript of a game"),
         ('"action": 2', '"action": 0', "deal 3 .* does not replay"),
@@ -163,18 +183,19 @@ def test_other_transcripts_are_refused_and_left_alone(tmp_path, old, new, messag
     path.write_text(edited := path.read_text().replace(old, new, 1))
     model = Recorder()
     with pytest.raises(ValueError, match=message):
-        played(ChatAgent("golf", model, model="chat", transcripts=path), [2, 3])
+        played(resuming(model, path), [2, 3])
     assert (path.read_text(), model.asked) == (edited, [])
 
 
-def test_transcripts_that_an_editor_saved_still_go_on(tmp_path):
+@pytest.mark.parametrize("line_end", [b"\r\n\r\n", b"\r"])
+def test_transcripts_that_an_editor_saved_still_go_on(tmp_path, line_end):
     path = tmp_path / "games.jsonl"
     played(ChatAgent("golf", first_listed, model="chat", transcripts=path), 2)
-    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n\r\n").rstrip())
-    played(ChatAgent("golf", first_listed, model="chat", transcripts=path), 3)
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", line_end).rstrip())
+    played(resuming(first_listed, path), 3)
     assert path.read_bytes().count(b'{"version"') == len(path.read_bytes().split(b"]}")) - 1 == 3
     model = Recorder()
-    played(ChatAgent("golf", model, model="chat", transcripts=path), 3)
+    played(resuming(model, path), 3)
     assert model.asked == []
 
 
@@ -183,7 +204,7 @@ def test_mistakes_of_the_caller_are_named(tmp_path):
         ChatAgent("golf", "gpt")
     with pytest.raises(TypeError, match="unknown keyword 'draw'"):
         ChatAgent("golf", first_listed, draw=1)
-    with pytest.raises(TypeError, match="must return text, not dict"):
+    with pytest.raises(ValueError, match="must return text, not dict"):
         played(ChatAgent("golf", lambda messages: messages[0]))
     with pytest.raises(ValueError, match="how many deals"):
         evaluate(ChatAgent("golf", first_listed), "golf")
@@ -196,7 +217,7 @@ def test_one_models_games_are_never_given_to_another(tmp_path):
         return ""
 
     path = tmp_path / "games.jsonl"
-    agents = [ChatAgent("golf", reply, transcripts=path) for reply in (first_listed, mute)]
+    agents = [resuming(reply, path, name=None) for reply in (first_listed, mute)]
     with pytest.raises(ValueError, match="two agents have the transcripts"):
         played(agents)
     played(agents[0])
@@ -206,8 +227,28 @@ def test_one_models_games_are_never_given_to_another(tmp_path):
         ChatAgent("golf", lambda messages: "", transcripts=path)
 
 
+def test_a_second_run_cannot_add_to_a_file_that_is_in_use(tmp_path):
+    path = tmp_path / "games.jsonl"
+
+    def start_another(game):
+        with pytest.raises(OSError, match="another run is adding"):
+            played(resuming(first_listed, path), 1)
+
+    played(resuming(first_listed, path, on_game=start_another, parallel=1), 2)
+    assert [line["deal"] for line in lines_of(path)] == [0, 1]
+
+
+@pytest.mark.parametrize("released", sorted(ROOT.glob("tests/released/0.3/*.jsonl")))
+def test_transcripts_of_version_1_resume(tmp_path, released):
+    games = lines_of(path := shutil.copy(released, tmp_path / "games.jsonl"))
+    agent = resuming(model := Recorder(), path, games[0]["model"], history=games[0]["history"])
+    report = played(agent, [game["deal"] for game in games])
+    assert report.games[agent.name]["score"].tolist() == [game["score"] for game in games]
+    assert (games[0]["version"], model.asked) == (1, [])
+
+
 def test_an_error_names_the_agent():
-    with pytest.raises(ZeroDivisionError, match="mine raised ZeroDivisionError"):
+    with pytest.raises(ValueError, match="mine raised ZeroDivisionError"):
         played({"mine": ChatAgent("golf", lambda messages: 1 / 0)})
 
 

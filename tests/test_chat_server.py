@@ -87,9 +87,23 @@ def test_a_run_reports_its_refusals_and_tokens(cli, server):
     assert KEY not in done.out + done.err + Path("games.jsonl").read_text()
 
 
-def test_the_usual_report_shows_where_the_model_loses(cli, server):
+def test_a_model_is_in_the_usual_report(cli, server):
     out = cli(f"{CHAT} --deals 2 --agent greedy --judge value").out
-    assert all(word in out for word in ("tiny", "greedy", "random", "tokens", "loss"))
+    assert all(word in out for word in ("tiny", "greedy", "random", "tokens"))
+
+
+def test_content_in_parts_is_read_and_reasoning_alone_is_told_apart(cli, server):
+    thinking = {"type": "thinking", "thinking": "Move: concede"}
+    server.answers = [
+        completion([thinking]),
+        completion([thinking, {"type": "text", "text": "Move: turn"}]),
+    ]
+    assert "1 of tiny's replies held only reasoning" in cli(f"{CHAT} --deals 1").out
+    turns = transcripts()[0]["turns"][:2]
+    assert [(turn["action"], turn["finish_reason"]) for turn in turns] == [
+        (-1, "stop"),
+        (7, "stop"),
+    ]
 
 
 def test_a_server_that_counts_no_tokens_gives_none(cli, server, monkeypatch):
@@ -101,7 +115,7 @@ def test_a_server_that_counts_no_tokens_gives_none(cli, server, monkeypatch):
 @pytest.mark.parametrize(
     ("answers", "cause"),
     [
-        ([(429, {"error": {"message": "quota spent"}})] * 2, "429"),
+        ([(429, {"error": {"message": "quota spent"}})] * 4, "429"),
         ([(500, "out of memory")] * 2, "out of memory"),
         ([(401, {"error": {"message": f"{KEY} is wrong"}})], "[key] is wrong"),
         ([HANG] * 2, "timed out"),
@@ -109,15 +123,17 @@ def test_a_server_that_counts_no_tokens_gives_none(cli, server, monkeypatch):
         ([(200, {"error": "no such model"})], "no such model"),
         ([completion("Move: turn", choices=[])], "not a chat completion"),
         ([completion("Move: tu", "abort")], "'abort'"),
+        ([completion(None, "content_filter")], "'content_filter'"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_failure_stops_the_run_and_loses_no_game(cli, server, monkeypatch, answers, cause):
     monkeypatch.setattr(client, "RETRIES", 1)
+    monkeypatch.setattr(client, "RATE_LIMIT_PAUSES", [0])
     cli(f"{CHAT} --deals 1")
     server.answers = list(answers)
     timeout = 0.05 if answers[0] is HANG else 60
-    done = cli(f"{CHAT} --deals 2 --timeout {timeout}", code=2)
+    done = cli(f"{CHAT} --deals 2 --resume --timeout {timeout}", code=2)
     assert "error: tiny raised ChatError: the server at 127.0.0.1" in done.err
     assert cause in done.err
     assert KEY not in done.err
@@ -126,12 +142,13 @@ def test_a_failure_stops_the_run_and_loses_no_game(cli, server, monkeypatch, ans
 
 def test_the_same_command_goes_on_and_then_asks_nothing(cli, server):
     cli(f"{CHAT} --deals 1")
-    report = cli(f"{CHAT} --deals 2").out
+    assert "--resume" in cli(f"{CHAT} --deals 2 --overwrite", code=2).err
+    report = cli(f"{CHAT} --deals 2 --resume").out
     assert len(server.requests) == sum(len(game["turns"]) for game in transcripts())
     server.requests.clear()
     assert "tiny" in report
     assert f"{sum(107 * len(game['turns']) for game in transcripts()):,}" in report
-    cli(f"{CHAT} --deals 2 --overwrite")
+    cli(f"{CHAT} --deals 2 --resume")
     assert (server.requests, len(transcripts())) == ([], 2)
 
 

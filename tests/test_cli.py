@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from helpers import cases, every_game, untimed
-from solitaire_env import State, deck_of, deck_text, saving, solve
+from solitaire_env import State, deck_of, deck_text, saving, solve, solve_many
 
 COMMANDS = ["demo", "train", "evaluate", "compare", "solve", "play", "watch", "record"]
 
@@ -138,7 +138,13 @@ def test_play_save_resume_and_finish(cli, tmp_path):
     first, *rest = won.moves()
     typed = ["rules", "hint", "undo", "2d on 3c", first, "undo", first.lower(), "save", "save"]
     out = cli("play scorpion --deal 33 --agent ppo", typed="\n".join(typed)).out
-    for said in ("Only a king", "Hint: ", "no move to take back", "goes only on 3D", "Left "):
+    for said in (
+        "Only a king",
+        "Hint: ",
+        "no move to take back",
+        "3C is not the exposed card",
+        "Left ",
+    ):
         assert said in out
     assert saving.load(tmp_path / "scorpion-33.txt") == won.before(1)
     assert "already exists" in cli("play scorpion --deal 33 --agent ppo", typed="save").out
@@ -177,3 +183,22 @@ def test_a_mistake_gets_one_line(cli, line, cause):
     done = cli(line, code=2)
     assert (done.out, done.err.count("\n")) == ("", 1)
     assert cause in done.err
+
+
+def test_ctrl_c_leaves_solve_with_the_verdicts_of_the_first_deals(cli, monkeypatch):
+    from solitaire_agents.cli import analyse
+
+    batches = []
+
+    def stopped_in_the_third(game, items, *rest):
+        batches.append(len(items))
+        if len(batches) == 3:
+            raise KeyboardInterrupt
+        return solve_many("scorpion", items)
+
+    monkeypatch.setattr(analyse, "solve_all", stopped_in_the_third)
+    done = cli("solve scorpion --deals 0-999999 --json", code=130)
+    found, solved = json.loads(done.out), sum(batches[:2])
+    assert [row["verdict"] for row in found["results"]] == solve_many("scorpion", range(solved))
+    assert found["untried"] == 1_000_000 - solved
+    assert f"Stopped after the first {solved:,} deals" in done.err

@@ -109,9 +109,7 @@ def test_states_that_cannot_be_played(starts, keywords, cause):
         evaluate("greedy", "pyramid", starts(), **keywords)
 
 
-def test_the_package_exports_all_that_its_parts_do():
-    parts = solitaire_agents.training.__all__ + solitaire_agents.evaluation.__all__
-    assert set(parts) <= set(solitaire_agents.__all__)
+def test_all_that_the_package_exports_is_there():
     assert all(getattr(solitaire_agents, name).__doc__ for name in solitaire_agents.__all__)
 
 

@@ -95,7 +95,7 @@ def test_vegas_remembers_its_stock_and_shows_its_dollars():
     for _ in range(9):
         state = state.after(56)
     lines = dict(line.split(": ") for line in str(state).splitlines() if ": " in line)
-    turned = lines["Waste"].split() + lines["Seen in the stock"].split()[::-1]
+    turned = lines["Waste"].split() + lines["Seen in the stock, next card last"].split()[::-1]
     assert turned == [f"{'A23456789TJQK'[c % 13]}{'CDHS'[c // 13]}" for c in state.deck[28:]]
     hidden = int(load_game("vegas").hidden.cards(state.position))
     assert hidden.bit_count() == 21

@@ -30,7 +30,7 @@ from solitaire_env.piles import (
 )
 from solitaire_env.piles.packed import Translator
 from solitaire_env.scene import CARD_HEIGHT, CARD_WIDTH
-from solitaire_env.testing import check_plain_rules
+from solitaire_env.testing import ContractError, check_game, check_plain_rules
 
 OTHERS = {"kit-scorpion": "scorpion", "aces-up": "aces_up", "pairs": "pairs"}
 
@@ -237,7 +237,7 @@ def test_a_pair_whose_direction_matters_is_not_played_the_other_way():
     game.move(rows, rows, each="pair")
     plain = PlainGame(built(game))
     card, base = (words[0] for words in map(plain.table.words, rows))
-    with pytest.raises(ValueError, match=f"the rules take {base} to row 1 first"):
+    with pytest.raises(ValueError, match=f"the rules take .{base} to row 1"):
         plain.play(f"{card} on {base}")
 
 
@@ -329,7 +329,7 @@ def test_moves_are_read_as_people_type_them(typed, move):
         ("vegas", "JH to a column", "JH fits on no column: a card goes on one"),
         ("vegas", "KS", "KS has not been shown"),
         ("vegas", "9C to an empty column", "no such pile is empty"),
-        ("vegas", "9C on TH", "TH is not the top card of a pile"),
+        ("vegas", "9C on TH", "TH is not the exposed card"),
         ("vegas", "hello", "a move is a card and where it goes"),
         ("tripeaks", 0, "place 1 is face down"),
         ("tripeaks", "place 1", "place 1 is face down"),
@@ -374,3 +374,13 @@ def test_cached_rules_do_not_name_the_authors_module():
 def test_the_docs_have_tripeaks_in_full():
     source = (ROOT / "solitaire_env/games/tripeaks.py").read_text("utf-8")
     assert source.partition("\n\n")[2] in (ROOT / "docs/adding-a-game.md").read_text("utf-8")
+
+
+@pytest.mark.slow
+def test_check_game_finds_that_not_every_discard_of_aces_up_is_safe(tmp_path, monkeypatch):
+    rules = (ROOT / "tests/kit_games/aces_up.py").read_text().replace('"aces-up"', '"hasty"')
+    (tmp_path / "hasty.py").write_text(rules.replace("safe=is_not_needed", "safe=True"))
+    monkeypatch.syspath_prepend(tmp_path)
+    register("hasty", "kit/Hasty-v0", "hasty")
+    with pytest.raises(ContractError, match="not by the moves that `safe`"):
+        check_game("hasty", games=400)

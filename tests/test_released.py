@@ -163,7 +163,8 @@ def test_pickled_plans_runs_reviews_solutions_and_baselines_open():
     assert unpickled("0.2/plan").settings["width"] == 64
     assert unpickled("0.3/plan").settings == unpickled("0.3/run").plan.settings
     assert unpickled("0.3/solution").verdict == solve("golf", deal=3).verdict
-    assert holds(json.loads(json.dumps(unpickled("0.3/review").to_dict())), recorded("0.3/review"))
+    review = unpickled("0.3/review").to_dict() | {"version": "0.3.0"}  # of the JSON's writer
+    assert holds(json.loads(json.dumps(review)), recorded("0.3/review"))
     for release, game in (("0.2", "klondike"), ("0.3", "vegas")):
         then = evaluate(unpickled(f"{release}/agent"), game, 20, ceiling=False)
         assert then == evaluate("greedy", game, 20, draw=1, ceiling=False)

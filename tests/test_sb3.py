@@ -95,7 +95,7 @@ def test_the_policy_refuses_normalized_observations(obs, games):
 
 
 def test_the_policy_needs_features():
-    with pytest.raises(ValueError, match="obs='features'"):
+    with pytest.raises(ValueError, match="no block for each action"):
         MaskablePPO(ActionScoringPolicy, make_vec_env("pyramid", obs="cards"))
     for told, why in (
         ({"game": "scorpion"}, "is not Triangle"),

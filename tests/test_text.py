@@ -173,7 +173,7 @@ def test_moves_as_one_would_say_them(game, text, action):
         ("pyramid", "6", "not open until both cards under it"),
         ("pyramid", "21", "numbered 0 to 20"),
         ("pyramid", "2h to 5", "on offer is QC"),
-        ("scorpion", "7h on 8s", "goes only on 8H"),
+        ("scorpion", "7h on 8s", "8S is not the exposed card"),
         ("scorpion", "kc", "face down"),
         ("scorpion", "kh", "empty column, and there is none"),
         ("scorpion", "2h", "3H, which is not exposed"),

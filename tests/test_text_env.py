@@ -1,6 +1,7 @@
 """Games as prompts, and replies as moves."""
 
 import pickle
+from contextlib import suppress
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -9,7 +10,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from helpers import EVERY_GAME, cases, every_game, random_game
+from helpers import ALL_GAMES, EVERY_GAME, cases, random_game
 from solitaire_env import NO_ACTION, SolitaireEnv, State, TextEnv, card_text, deck_of, load_game
 from solitaire_env.kernels.bits import members_of
 from solitaire_env.text.chat import introduction, move_in, rules_in_words
@@ -43,40 +44,82 @@ def test_it_passes_gymnasiums_checker():
     check_env(TextEnv(gym.make("solitaire/Golf-v0")), skip_render_check=True)
 
 
-@every_game
-def test_every_listed_move_is_read_however_it_is_dressed(game):
-    dresses = ["{}", "**{}**", "1. {}", "I think {} is best.", "Let me see.\n\n**Move:** `{}`."]
-    for deal in range(3):
-        state = random_game(game, deal, moves=6 * deal + 1).before(-1)
-        prompt = started(state)[1]
-        assert str(state) in prompt
-        for move in map(state.describe, state.legal):
-            assert move in prompt.splitlines()
-            for dress in dresses:
-                assert reading(state, dress.format(move)) == move, dress
-            assert reading(state, f"move: {move.lower()}") == move
+PLAIN = [
+    "{}",
+    "**{}**",
+    "1. {}",
+    "Let me see.\n\n**Move:** `{}`.",
+    "Turning is safe.\nFinal answer: {}",
+    "So: $\\boxed{{\\text{{{}}}}}$",
+    "<think>Move: concede</think><answer>{}</answer>",
+    '```json\n{{"why": "no need to turn", "move": "{}"}}\n```',
+]
+DOUBTFUL = [
+    "I think {} is best.",
+    "Move: {} or turn the stock",
+    "Move: {}\nBackup move: turn the stock",
+    "Move: {}, then discard",
+]
+WRONG = ["Do not play {}.", "Move: not {}", "<think>Move: {}", "Move: anything but {}"]
+
+
+def phrasings(state, action):
+    """A move as it is listed, and by the names of its card and its piles."""
+    yield state.describe(action), True
+    notation = load_game(state.game).notation
+    piles = notation.piles(state.position)
+    for move in (move for move in notation.moves(state.position) if move.action == action):
+        card = card_text(move.card)
+        [source] = [pile.called for pile in piles if move.card in pile.cards]
+        [target] = [pile.called for pile in piles if pile.name == move.target]
+        for text in (f"{card} to {target}", f"put {card} from {source} on {target}"):
+            yield text, True
+        yield from ((text, False) for text in (card, f"{source} to {target}", source, target))
+
+
+def read(state, reply):
+    with suppress(ValueError):
+        return move_in(reply, load_game(state.game).notation, state.position, state.legal)
+    return None
+
+
+@pytest.mark.parametrize("game", ALL_GAMES)
+def test_a_move_in_any_style_is_that_move_or_is_refused(game):
+    for deal in range(12):
+        state = random_game(game, deal, moves=4 * deal + 1).before(-1)
+        listed = started(state)[1].splitlines()
+        for action in state.legal:
+            assert state.describe(action) in listed
+            for text, is_plain in phrasings(state, action):
+                if is_plain:
+                    replies = [style.format(w) for style in PLAIN for w in (text, text.lower())]
+                    assert {r: read(state, r) for r in replies} == dict.fromkeys(replies, action)
+                    for style in DOUBTFUL:
+                        assert read(state, style.format(text)) in (action, None), style
+                    assert [read(state, style.format(text)) for style in WRONG] == [None] * 4
+                else:
+                    assert read(state, f"Move: {text}") in (action, None), (text, str(state))
+
+
+@pytest.mark.parametrize("case", cases("replies.jsonl"), ids=lambda case: case["reply"][:30])
+def test_recorded_replies_mean_what_they_say(case):
+    state = State.new(case["game"], deal=case["deal"], **case["rules"])
+    action = read(state, case["reply"])
+    assert case["may_refuse"] if action is None else state.describe(action) == case["means"]
 
 
 @pytest.mark.parametrize(
     ("game", "reply", "move"),
     [
         ("golf", "jh", "JH on QC"),
-        ("golf", "I'll play the jack of hearts, as it's a good card.", "JH on QC"),
-        ("golf", "With QC on the waste, put J\u2665 onto Q\u2663!", "JH on QC"),
-        ("golf", "Play KS from column 6 on the waste. That frees the QD.", "KS on QC"),
-        ("golf", "KS looks right this turn.", "KS on QC"),
+        ("golf", "Move: put J\u2665 onto Q\u2663!", "JH on QC"),
+        ("golf", "Move: the jack of hearts", "JH on QC"),
         ("golf", "JH -> QC", "JH on QC"),
-        ("golf", "Nothing is worth it, so I draw a card.", "turn the stock"),
         ("golf", "Options:\n1. JH on QC\n2. KS on QC\n\nMove: KS on QC", "KS on QC"),
         ("golf", "Move: JH on QC\nNo, wait.\r\n### Final move:\r\nKS on QC\r\nDone.", "KS on QC"),
         ("golf", "Move: KS on QC\nAnother move: JH on QC", "KS on QC"),
         ("golf", "JH on QC loses. Move: KS on QC because JH on QC is worse", "KS on QC"),
-        ("golf", '{"why": "not JH on QC", "move": "KS on QC"}', "KS on QC"),
-        ("golf", "<think>JH on QC?\nMove: turn</think>KS on QC", "KS on QC"),
         ("golf", "JH on QC, or turn?</think>\\boxed{KS}", "KS on QC"),
-        ("golf", "KS on QC. Yes: play the king of spades.", "KS on QC"),
-        ("klondike", "As the 8S is free, 7H goes on 8S.", "7H on 8S"),
-        ("klondike", "The ace of spades can go up, as a spade is needed.", "AS to its foundation"),
         ("klondike", "Move 10h from the stock onto jc", "TH on JC"),
         ("golf", "Move: KS on QC\n\nAfter that, the best move: turn the stock", "KS on QC"),
         ("golf", "Move: KS on QC.\n\n(If that fails, move: turn the stock)", "KS on QC"),
@@ -85,14 +128,8 @@ def test_every_listed_move_is_read_however_it_is_dressed(game):
         ("golf", "Move: JH on QC\nNo, wait.\nAnswer: Move: KS on QC", "KS on QC"),
         ("golf", "JH on QC is weak.\n(Move: KS on QC)", "KS on QC"),
         ("golf", "Move: <turn>", "turn the stock"),
-        ("golf", "<answer>ks</answer>", "KS on QC"),
         ("pyramid", "Move: QC on JS and KS", "QC to slot 5"),
         ("pyramid", "5", "QC to slot 5"),
-        ("pyramid", "2) Put it in slot 5, which opens slot 10", "QC to slot 5"),
-        ("pyramid", "The QC is no use to me. The best play is to discard.", "discard QC"),
-        ("pyramid", "I choose slot 5 over the discard pile.", "QC to slot 5"),
-        ("play-or-discard", "I would play it.", "QC to slot 5"),
-        ("scorpion", "Moving the 3D onto the 4D frees nothing, but I'll do it.", "3D on 4D"),
     ],
 )
 def test_replies_as_models_write_them(game, reply, move):
@@ -102,38 +139,43 @@ def test_replies_as_models_write_them(game, reply, move):
 @pytest.mark.parametrize(
     ("game", "reply", "why"),
     [
-        ("golf", "", "names no move"),
-        ("golf", "What a nice deal! I'd like the next card from a friend.", "names no move"),
-        ("golf", "<think>Surely JH on QC", "names no move"),
-        ("golf", "JH on QC is good.\nMove: ...", "names no move"),
-        ("golf", "JH on QC or KS on QC", "several"),
-        ("golf", "JH or KS on QC", "several"),
-        ("golf", "JH on QC. If that fails, move: turn the stock", "several"),
-        ("golf", "JH on QC.\nAnother possible move: KS on QC", "several"),
-        ("golf", "JH, KS", "several"),
-        ("golf", "I could turn the stock, but **KS on QC** is best.", "several"),
-        ("golf", "Move: JH on QC, then TS on JH", "several"),
-        ("golf", "Play 8H on QC. It helps the KS.", "several"),
-        ("golf", "8H is best. It helps the KS.", "several"),
-        ("golf", "I play 8H.", "8H is not one rank above or below QC"),
-        ("golf", "So JH on QD it is.", "the top of the waste is QC, not QD"),
+        ("golf", "", "marks no move"),
+        ("golf", "KS looks right this turn.", "marks no move"),
+        ("golf", "JH on QC or KS on QC", "marks no move"),
+        ("golf", "JH on QC. If that fails, move: turn the stock", "marks no move"),
+        ("golf", "-" * 100_000, "marks no move"),
+        ("golf", "<think>Surely JH on QC", "only reasoning"),
+        ("golf", "JH on QC is good.\nMove: ...", "a move is the card to play"),
+        ("golf", "Move: JH on QC, then TS on JH", "no other words"),
+        ("golf", "Move: 8H", "8H is not one rank above or below QC"),
+        ("golf", "Move: JH on QD", "QD is not the exposed card"),
         ("golf", "JH on QC " * 12_000, "at most 100,000 characters"),
-        ("klondike", "I would put 7H on 8D here.", "one rank higher, the other colour"),
-        ("klondike", "The 7H should go to its foundation.", "cannot go up yet"),
-        ("klondike", "Do not give up!", "names no move"),
-        ("pyramid", "The QC goes in slot 25, I think.", "slots are numbered 0 to 20"),
-        ("pyramid", "It is on to the card.", "names no move"),
-        ("pyramid", "Sorry, I can't play. I don't know what to play here.", "names no move"),
+        ("klondike", "Move: 7H to its foundation.", "cannot go up yet"),
+        ("klondike", "Do not give up!", "marks no move"),
         ("pyramid", "Move: 25", "slots are numbered 0 to 20"),
-        ("golf", "-" * 100_000, "names no move"),
-        ("pyramid", "the", "names no move"),
-        ("play-or-discard", "play, discard", "several"),
-        ("play-or-discard", "I could play, but I could discard too.", "several"),
+        ("play-or-discard", "play, discard", "marks no move"),
     ],
     ids=lambda value: value[:30],
 )
 def test_a_refusal_says_why(game, reply, why):
     assert why in reading(POSITIONS[game](), reply)
+
+
+def test_wrappers_inside_see_a_forfeit():
+    inner = gym.wrappers.RecordEpisodeStatistics(gym.make("solitaire/Golf-v0"))
+    env = TextEnv(inner)
+    env.reset(seed=0)
+    *_, info = [env.step("hmm") for _ in range(5)][-1]
+    assert (info["episode"]["r"], len(inner.return_queue)) == (0, 1)
+
+
+def test_prompts_come_through_an_async_vector_env_or_it_names_the_remedy():
+    makers = [lambda: TextEnv(gym.make("solitaire/Golf-v0"))]
+    with pytest.raises(ValueError, match="shared_memory=False"):
+        gym.vector.AsyncVectorEnv(makers)
+    envs = gym.vector.AsyncVectorEnv(makers, shared_memory=False)
+    assert envs.reset(seed=[3])[0] == (makers[0]().reset(seed=3)[0],)
+    envs.close()
 
 
 def test_a_game_in_text_is_the_same_game():
@@ -216,8 +258,8 @@ def test_a_users_game_needs_only_the_notation_that_it_has():
         parse=parse,
         rules=np,  # a module that the notation's own file imported
     )
-    assert move_in("It is a two, so I **CALL: HIGH**!", notation, None, [0, 1]) == 1
-    with pytest.raises(ValueError, match="several"):
+    assert move_in("It is a two, so:\nMove: **CALL: HIGH**!", notation, None, [0, 1]) == 1
+    with pytest.raises(ValueError, match="marks no move"):
         move_in("call: low or call: high", notation, None, [0, 1])
     game = replace(load_game("klondike"), notation=notation)
     assert "Call the next card.\nIn play: draw=1." in introduction(game, game.variant(draw=1))
@@ -230,5 +272,5 @@ def test_moves_that_are_written_with_signs_are_told_apart(moves):
         parse=lambda position, text: moves.index(text),
     )
     assert [move_in(f"Move: {move}", notation, None, [0, 1]) for move in moves] == [0, 1]
-    with pytest.raises(ValueError, match="names no move"):
+    with pytest.raises(ValueError, match="marks no move"):
         move_in("", notation, None, [0, 1])

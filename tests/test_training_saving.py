@@ -5,6 +5,7 @@ import pytest
 
 pytest.importorskip("sb3_contrib")
 
+from gymnasium.spaces import Box
 from sb3_contrib import MaskablePPO, RecurrentPPO
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.torch_layers import FlattenExtractor
@@ -77,9 +78,23 @@ def test_what_cannot_be_stored_is_refused(tmp_path, make, why):
     assert not (tmp_path / "run").exists()
 
 
+def from_an_old_zip(folder):
+    """Before 0.4, a zip's observation space named neither the game nor its keywords."""
+    model = mlp()
+    space = model.observation_space
+    model.observation_space = Box(space.low, space.high, dtype=space.dtype)
+    model.save(folder / "model")
+    return PPO.load(folder / "model")
+
+
+def test_a_zip_says_which_rules_it_was_trained_under(tmp_path):
+    PPO("MlpPolicy", envs(aces="rank"), **BRIEF).save(tmp_path / "model")
+    folder = save_agent(PPO.load(tmp_path / "model"), tmp_path / "run")
+    assert make_agent(folder, "play-or-discard").chosen == {"aces": "rank"}
+
+
 def test_a_loaded_model_is_told_its_keywords_and_overwrites_only_on_request(tmp_path):
-    mlp().save(tmp_path / "model")
-    loaded, folder = PPO.load(tmp_path / "model"), save_agent(mlp(), tmp_path / "run")
+    loaded, folder = from_an_old_zip(tmp_path), save_agent(mlp(), tmp_path / "run")
     with pytest.raises(FileExistsError, match="already holds a run"):
         save_agent(mlp(), folder)
     with pytest.raises(ValueError, match="trained with aces='wild'"):
@@ -90,9 +105,8 @@ def test_a_loaded_model_is_told_its_keywords_and_overwrites_only_on_request(tmp_
 
 
 def test_rules_that_are_unknown_are_not_stored_as_known(tmp_path):
-    mlp().save(tmp_path / "model")
     with pytest.warns(UserWarning) as warned:
-        folder = save_agent(PPO.load(tmp_path / "model"), tmp_path / "run", "play-or-discard")
+        folder = save_agent(from_an_old_zip(tmp_path), tmp_path / "run", "play-or-discard")
     assert "unknown, so it will play with aces='wild'" in str(warned[-1].message)
     agent = make_agent(folder, "play-or-discard")
     assert agent.chosen == {}

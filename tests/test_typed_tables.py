@@ -120,11 +120,11 @@ def test_gaps_that_are_marked_need_no_lining_up():
         ("golf", "9C [TC]", "9C 9C", "9C is twice in 'Waste:'"),
         ("golf", "9C [TC]", "[TC]", r"has 16 in the stock.* is 17 \(.*9C"),
         ("golf", "9C [TC]", "[TC] 9C", "must end with its top card"),
-        ("golf", "9C [TC]", "", "the waste is empty"),
+        ("golf", "9C [TC]\nStock: 16", "\nStock: 18", "the waste is empty"),
         ("golf", "9C [TC]\nStock: 16", "TC\nStock: 17", "no game of Golf has 17"),
         ("golf", "8C", "8X", "line 3 has '8X', which is not a card"),
         ("golf", "8C", "##", "column 4 has an unknown card"),
-        ("golf", "7H\n", "7H\nKS\n", "column 1 has 6 cards"),
+        ("golf", "7H\n\nWaste: 9C", "7H\n9C\nWaste:", "column 1 has 6 cards"),
         ("golf", "QD", "QD   KS", "line 1 has 8 columns"),
         ("golf", "AH", "  ", "line 1 has 6 columns.*write --"),
         ("golf", "Stock: 16", "", "no line with 'Stock:'"),
@@ -142,11 +142,21 @@ def test_gaps_that_are_marked_need_no_lining_up():
         ("klondike", "5H", "##", "column 1 has too many face-down cards"),
         ("klondike", "4S", "##", "column 1 has a face-down card on a face-up one"),
         ("klondike", "QS", "##", "column 7 ends in a face-down card"),
-        ("pyramid", "KC", ".", "the lowest row must have 7 cards"),
+        ("pyramid", "KS\n\nOn offer: 6D    Stock: 40", ".\nOn offer: 6D Stock: 41", "lowest row"),
         ("pyramid", "KC", "", "line 7 has 6 places"),
         ("pyramid", "                    .\n", "", "6 rows, and must have 7"),
-        ("pyramid", ".\n    [0]", "2C\n    [0]", "2C is in slot 10, without two cards under it"),
-        ("pyramid", "6D", "-", "'On offer:' must be followed by one card"),
+        (
+            "pyramid",
+            ".\n    [0]   [1]   [2]    AD",
+            "AD\n . . . .",
+            "AD is in slot 10, without two cards under it",
+        ),
+        (
+            "pyramid",
+            "6D    Stock: 40",
+            "-    Stock: 41",
+            "'On offer:' must be followed by one card",
+        ),
         ("play-or-discard", "6D", "7D", "is ever asked to move"),
     ],
     ids=lambda value: value[:20],
@@ -193,3 +203,40 @@ def test_check_game_finds_a_table_that_reads_back_wrongly():
     opening = Node.opening(replace(golf, notation=notation), golf.variant(), deal=0)
     with pytest.raises(ContractError, match="does not read back the `stock_size`"):
         check_words(opening)
+
+
+def vegas_after(turns):
+    state = State.new("vegas", deal=0)
+    for _ in range(turns):
+        state = state.after(state.parse("turn"))
+    return str(state)
+
+
+@pytest.mark.parametrize(
+    ("turns", "pattern", "typed", "message"),
+    [
+        (1, "Waste: TC 4S AS", "Waste: [TC] 4S AS", "must end with its top card"),
+        (1, "Waste: TC 4S AS", "Waste: ? ? AS", "has seen every card"),
+        (2, r"(?s)Waste: .*? (\w\w\n.*Stock:) 18", r"Waste: \1 23", "."),
+    ],
+)
+def test_a_vegas_table_that_would_be_misread_is_refused(turns, pattern, typed, message):
+    table, edits = re.subn(pattern, typed, vegas_after(turns))
+    assert edits == 1
+    with pytest.raises(ValueError, match=message):
+        Simulator.from_text("vegas", table)
+
+
+def test_a_column_on_each_line_needs_no_lining_up():
+    columns = [
+        "5H 4S",
+        "? QH JC",
+        "? ? 4D 3S",
+        "? ? ? 8S",
+        "? ? ? ? 8D",
+        "? ? ? ? AS",
+        "? ? ? ? ? QS",
+    ]
+    lines = KLONDIKE.splitlines()
+    listed = [lines[0], *(f"{n}: {cards}" for n, cards in enumerate(columns, 1)), *lines[-2:]]
+    assert (cards_of("klondike", "\n".join(listed)) == cards_of("klondike", KLONDIKE)).all()

@@ -130,7 +130,7 @@ def test_black_holes_best_is_the_solver_and_sees_nothing_hidden():
     verdicts = Simulator("black-hole", deals=range(12)).solve()
     assert report.results[0].wins == verdicts.count("winnable")
     assert not report.notes
-    state = report.state("best", 2).before(20)
+    state = report.state("planner", 2).before(20)
     assert np.array_equal(best.assess(*seen(state)), label([state], "solver"), equal_nan=True)
 
 

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
+from functools import cache
 from itertools import product
 from math import isclose, isfinite
 from pathlib import Path
 from traceback import extract_tb
+from types import SimpleNamespace
 from typing import NoReturn
 
 import numba
@@ -44,6 +46,7 @@ __all__ = ["ContractError", "check_game"]
 _BUDGET = 20_000  # positions for each deal that is solved
 _SMALL_BUDGET = 2_000  # and for each of the many positions near a winning line
 _LAST_MOVES = 40  # of a winning line, whose positions are small enough for that
+_MOVES_ASTRAY = 6
 _MOST_SHOWN = 4  # every order of the cards that an action shows is tried, so they must be few
 _KIT = Path(plain.__file__).parent
 
@@ -280,7 +283,32 @@ def _check_solver(lines: list[list[Node]], rng: np.random.Generator) -> list[lis
             line[-1].fail("it is won, but the solver calls the deal unwinnable: see `pruning`")
     for line in solved[:10]:
         _check_shortcuts(line[-_LAST_MOVES:][0], rng)
+    if isinstance(game.rules, Engine) and hasattr(game.pruning, "worth_trying") and solved:
+        _check_hints([node for line in solved for node in line[-_LAST_MOVES:]], rng)
     return solved
+
+
+def _check_hints(winnable: list[Node], rng: np.random.Generator) -> None:
+    """A few random moves off a winning line, a solver without the hints must win nothing more."""
+    game = winnable[0].game
+    nodes = []
+    for node in winnable:
+        for _ in range(_MOVES_ASTRAY):
+            if node.legal:
+                nodes.append(node := node.after(rng.choice(node.legal)))
+    positions = np.array([node.position for node in nodes], game.position)
+    verdicts = np.array(solve_positions(game, positions, _SMALL_BUDGET, threads=1))
+    lost = np.flatnonzero(verdicts == "unwinnable")
+    unhinted = solve_positions(_without_hints(game), positions[lost], _SMALL_BUDGET, threads=1)
+    for row, verdict in zip(lost, unhinted, strict=True):
+        if verdict == "winnable":
+            nodes[row].fail("it can be won, but not by the moves that `safe` and `needless` leave")
+
+
+@cache
+def _without_hints(game: Game) -> Game:
+    parts = {name: part for name, part in vars(game.pruning).items() if name != "worth_trying"}
+    return replace(game, pruning=SimpleNamespace(**parts))
 
 
 def _check_shortcuts(node: Node, rng: np.random.Generator) -> None:

@@ -84,6 +84,11 @@ class Grammar(Generic[Position]):
             for move in moves
             if move.card in cards and phrase.card in (None, move.card) and move.target in targets
         ]
+        if phrase.card is None and phrase.source and not {"FROM", *_TOWARDS} & {*words}:
+            # A pile alone may be meant as a target.
+            into = [move for move in moves if move.target == phrase.source.name]
+            if into and len(targets) == len(piles) - 1:
+                raise ValueError(f"say which: {self._listed(position, matches + into)}")
         if not matches:
             return self._illegal_action(position, phrase, moves)
         move = matches[0]

@@ -27,6 +27,14 @@ def is_beaten(table, card, discard):
     return False
 
 
+def is_not_needed(table, card, discard):
+    """A beaten card may be worth keeping, to beat a lower one once its own better is covered."""
+    for lower in range(card - rank(card) + 2, card):
+        if pile_of(table, lower) != discard:
+            return height(table, piles.STOCK) == 0
+    return True
+
+
 def is_empty(card, top):
     """A card moves only to an empty column."""
     return top == NO_CARD
@@ -37,7 +45,7 @@ def is_not_alone(table, card, column):
     return height(table, pile_of(table, card)) > 1
 
 
-game.move(COLUMNS, DISCARD, rules=is_beaten)
+game.move(COLUMNS, DISCARD, rules=is_beaten, safe=is_not_needed)
 game.move(COLUMNS, COLUMNS, fits=is_empty, rules=is_not_alone)
 game.turn(COLUMNS)
 GAME = game.build(score=lambda table: height(table, DISCARD), wins_at=48)

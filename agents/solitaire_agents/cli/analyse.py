@@ -2,13 +2,14 @@
 
 import json
 import sys
+import time
 from collections import Counter
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 import solitaire_env
 from solitaire_agents.adapters import load_agent
@@ -24,15 +25,18 @@ from solitaire_agents.replay import Replay
 from solitaire_agents.reviewing import review as review_game
 from solitaire_agents.workers import Workers
 from solitaire_env import Simulator, State, load_game, saving
-from solitaire_env.authoring import Variant
+from solitaire_env.authoring import Game, Variant
 from solitaire_env.errors import check_choice
 from solitaire_env.files import read_text, write_atomically
+from solitaire_env.kernels.threads import cores
 from solitaire_env.solver import BUDGET, solver_for
 from solitaire_env.solver.search import VERDICTS
-from solitaire_env.starts import check_items
+from solitaire_env.starts import Items, check_items
 from solitaire_env.text.tables import MAX_TABLE_CHARACTERS
 
 _MOST_LISTED = 50
+_FIRST_BATCH = 4 * cores()
+_BATCH_SECONDS = 10
 
 
 def solve(
@@ -44,7 +48,9 @@ def solve(
     deals_file: o.DealsFile = None,
     rule: o.Rule = None,
     aces: o.Aces = None,
-    best: Annotated[bool, Option("--best", help="For one deal: find the best score.")] = False,
+    best: Annotated[
+        bool, Option("--best", help="For one deal: find the best winning score.")
+    ] = False,
     budget: Annotated[str, Option(metavar="COUNT", help="Positions a deal.")] = f"{BUDGET:,}",
     only: Annotated[str | None, Option(help="List only deals with this verdict.")] = None,
     as_json: o.Json = False,
@@ -88,20 +94,52 @@ def solve(
         check_choice("--only", only, VERDICTS)
 
     items = check_items(o.chosen_deals(game, deals, None, deals_file, None, rules))
-    with progress_bar("solving", len(items)) as bar:
-        verdicts = solve_all(played, items, rules, workers, bar.advance, positions)
+    verdicts = _solve_until_stopped(played, items, rules, workers, positions)
+    untried = len(items) - len(verdicts)
+    items = items[: len(verdicts)]
     names = list(map(deal_name, items))
     rows = [row for row in zip(names, verdicts, strict=True) if only in (None, row[1])]
     if as_json:
         results = [{"deal": name, "verdict": verdict} for name, verdict in rows]
         counts = dict.fromkeys(VERDICTS, 0) | Counter(verdicts)
-        text = _json(played.name, played.variant(**rules), counts=counts, results=results)
+        text = _json(
+            played.name, played.variant(**rules), counts=counts, untried=untried, results=results
+        )
     else:
         listed = rows if len(rows) <= _MOST_LISTED else []
         text = "".join(f"{name}: {verdict}\n" for name, verdict in listed)
         caveat = solver_for(played).verdict_caveat
         text += str(Ceiling.of(np.array(verdicts), clusters_of(items), caveat))
     write_then_print([(csv, lambda: _csv(rows))], overwrite, text)
+    if untried:
+        print(
+            f"Stopped after the first {len(items):,} deals, with {untried:,} left.", file=sys.stderr
+        )
+        raise Exit(130)
+
+
+def _solve_until_stopped(
+    game: Game, items: Items, rules: dict[str, Any], workers: Workers, budget: int
+) -> list[str]:
+    """The verdicts of all items, or after Ctrl-C those of the first so many.
+
+    They are solved in batches. To keep whichever had ended would favour the easy deals.
+    """
+    verdicts = list[str]()
+    size = _FIRST_BATCH
+    try:
+        with progress_bar("solving", len(items)) as bar:
+            while len(batch := items[len(verdicts) : len(verdicts) + size]):
+                started = time.perf_counter()
+                verdicts += solve_all(game, batch, rules, workers, bar.advance, budget)
+                seconds = time.perf_counter() - started
+                size = max(round(size * min(_BATCH_SECONDS / seconds, 8)), _FIRST_BATCH)
+                if not sys.stderr.isatty() and seconds > 1 and len(verdicts) < len(items):
+                    print(f"Solved {len(verdicts):,} of {len(items):,} deals.", file=sys.stderr)
+    except KeyboardInterrupt:
+        if not verdicts:
+            raise
+    return verdicts
 
 
 def _csv(rows: list[tuple[str | int, str]]) -> bytes:
@@ -137,7 +175,7 @@ def _solve_one(state: State, budget: int, best: bool, as_json: bool) -> None:
     if solution.score is not None:
         proof = ""
         if solution.proved_best or best:
-            proof = ", proved the best" if solution.proved_best else ", not proved the best"
+            proof = f", {'proved' if solution.proved_best else 'not proved'} the best winning score"
         lines.append(f"Score {solution.score}{proof}.")
     console = new_console()
     console.print(with_cards("\n".join(lines), console))

@@ -106,7 +106,8 @@ class Rule(Baseline):
             pile = [card for card in fields["pile"][row].tolist() if card != NO_CARD]
             table = Table(fields["pyramid"][row].tolist(), pile, _FITS[self.variant["aces"]])
             if "slot" in fields:  # Play or Discard names the slot, and its action 1 plays there
-                slot = self.slot_for(table, fields["slot"][row].tolist(), may_discard=True)
+                slots = [slot for slot in fields["slot"][row].tolist() if slot < SLOTS]
+                slot = self.slot_for(table, slots, may_discard=True)
                 merits[row, int(slot != DISCARD)] = 1
             else:
                 slots = np.flatnonzero(masks[row, :SLOTS]).tolist()
