@@ -30,7 +30,7 @@ from solitaire_env.piles import (
 )
 from solitaire_env.piles.packed import Translator
 from solitaire_env.scene import CARD_HEIGHT, CARD_WIDTH
-from solitaire_env.testing import ContractError, check_game, check_plain_rules
+from solitaire_env.testing import check_plain_rules
 
 OTHERS = {"kit-scorpion": "scorpion", "aces-up": "aces_up", "pairs": "pairs"}
 
