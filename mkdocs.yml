@@ -13,17 +13,6 @@ validation:
   anchors: warn
 plugins:
   - search
-  - mkdocstrings:
-      handlers:
-        python:
-          paths: [., agents]
-          options:
-            show_source: false
-            show_root_heading: true
-            show_root_full_path: false
-            merge_init_into_class: true
-            heading_level: 3
-            docstring_options: { warn_missing_types: false }
 nav:
   - Home: index.md
   - Games:
@@ -42,6 +31,7 @@ nav:
       - Training: training.md
       - Evaluation: evaluation.md
       - Comparing: comparing.md
+      - The benchmark: benchmark.md
       - Judging: judging.md
       - Language models: language-models.md
       - Advice on any table: advice.md

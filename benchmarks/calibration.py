@@ -9,7 +9,7 @@ from timing import CASES, table
 
 from solitaire_agents import make_agent
 from solitaire_agents.evaluation.statistics import wilson
-from solitaire_env import Simulator
+from solitaire_agents.players.value import chances_and_results
 
 GAMES = 1500
 LATEST = 20
@@ -19,23 +19,15 @@ EDGES = [0.1, 0.3, 0.5, 0.7, 0.9]
 def row(case):
     game, rules = CASES[case]
     agent = make_agent("value", game, **rules)
-    sim = Simulator(game, deals=range(GAMES), **rules)
-    asked_at = np.random.default_rng(0).integers(LATEST, size=GAMES)
-    said = np.full(GAMES, np.nan)
-    move = 0
-    while not sim.done.all():
-        chances = np.nan_to_num(agent.assess(sim.observe("cards"), sim.masks()), nan=-1)
-        asked = (asked_at == move) & ~sim.done
-        said[asked] = chances[asked].max(axis=1)
-        sim.step(chances.argmax(axis=1))
-        move += 1
+    chances, won = chances_and_results(agent, np.arange(GAMES))
+    said = chances[np.random.default_rng(0).integers(LATEST, size=GAMES), np.arange(GAMES)]
     cells = []
     for band in range(len(EDGES) + 1):
         games = (np.digitize(said, EDGES) == band) & ~np.isnan(said)
         if games.sum() < 50:
             cells.append("")
             continue
-        low, high = wilson(sim.won[games].sum(), games.sum())
+        low, high = wilson(won[games].sum(), games.sum())
         cells.append(f"{said[games].mean():.0%}: {low:.0%} to {high:.0%} ({games.sum():,})")
     return [case, *cells]
 

@@ -10,8 +10,17 @@ import gymnasium as gym
 
 from solitaire_env.registry import IDS
 
-GAMES = ("pyramid", "scorpion", "klondike", "vegas", "golf", "tripeaks", "black-hole")
-ENCODINGS = ("cards", "features", "moves", "onehot")
+GAMES = (
+    "pyramid",
+    "scorpion",
+    "play-or-discard",
+    "klondike",
+    "vegas",
+    "golf",
+    "tripeaks",
+    "black-hole",
+)
+ENCODINGS = ("cards", "features", "moves", "onehot", "tokens", "visible")
 # Each game and rule that agents were trained for.
 CASES = {
     "pyramid": ("pyramid", {}),

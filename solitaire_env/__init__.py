@@ -20,9 +20,8 @@ if TYPE_CHECKING:
     from solitaire_env.engine.simulator import Simulator
     from solitaire_env.engine.simulator_kernels import AfterstateRows
     from solitaire_env.envs.single import SolitaireEnv
-    from solitaire_env.envs.text import TextEnv
     from solitaire_env.envs.vector import SolitaireVectorEnv
-    from solitaire_env.envs.wrappers import MaskInObservation, VectorMaskInObservation
+    from solitaire_env.envs.wrappers import MaskInObservation, TextEnv, VectorMaskInObservation
     from solitaire_env.errors import IllegalMoveError, MissingExtraError
     from solitaire_env.game import NO_ACTION
     from solitaire_env.registry import game_names, load_game

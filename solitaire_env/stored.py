@@ -17,16 +17,16 @@ PICKLE_VERSION = 2  # of a batch or a simulator. Release 0.1 wrote none, which c
 _HOMES = {
     "solitaire_env": """errors registry game cards deals decks state starts drawing render solver
         engine.settings engine.pool engine.simulator_kernels engine.simulator engine.batch
-        envs.wrappers envs.single envs.vector envs.text""",
-    "solitaire_agents": """players.rows players.agent players.policy games plan run
+        envs.single envs.wrappers envs.vector""",
+    "solitaire_agents": """players.agent players.policy games plan run
         evaluation.play evaluation.table evaluation.report evaluation.benchmark reviewing
         training training.saving training.seeds""",
 }
 # The modules that are gone, but that files from releases 0.1 to 0.3 name.
 _STORED_PATHS = {
     "solitaire_env": """batch contract.game contract.variant core.registry core.variant
-        engine.keywords engine.supply env records.state render.renderer settings solver.solving
-        spares vector wrappers""",
+        engine.keywords engine.supply env envs.text records.state render.renderer settings
+        solver.solving spares vector wrappers""",
     "solitaire_agents": """evaluation.comparison evaluation.comparison_report evaluation.figures
         evaluation.judged evaluation.rows games.black_hole games.klondike games.scorpion
         networks.slots players.baselines reviewing.report runs.plan runs.run training.plan""",

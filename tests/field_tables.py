@@ -26,6 +26,9 @@ def page_with_tables(game):
     for name, encoding in encodings.items():
         parts.append(f"### `{name}`: {encoding.size:,} values, {np.dtype(encoding.dtype)}")
         width = encoding.action.size
+        if name in ("tokens", "visible"):
+            parts.append("These fields are [the same in every game](benchmark.md#the-observation).")
+            continue
         if encoding.packed:
             parts.append(
                 f"{encoding.actions} rows of {width}: the block of `features` for each live action,"

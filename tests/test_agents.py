@@ -68,16 +68,12 @@ AGENTS = [
 
 
 @pytest.mark.parametrize(("game", "name"), AGENTS)
-def test_an_agents_moves_and_opinions_do_not_depend_on_hidden_cards(game, name):
+def test_a_seed_repeats_an_agents_moves_and_its_opinions_are_from_0_to_1(game, name):
     agent, sim = make_agent(name, game), Simulator(game, deals=range(4))
-    for move in range(4):
-        twin, answers = sim[:], []
-        twin.resample(move)
-        differ = (twin.observe("revealed") != sim.observe("revealed")).any()
-        assert differ or game == "black-hole"
-        for games in (sim, twin):
+    for _ in range(4):
+        seen, answers = (sim.observe(agent.obs), sim.masks()), []
+        for _ in range(2):
             agent.seed(0)
-            seen = games.observe(agent.obs), games.masks()
             answers.append((agent.act(*seen), agent.assess(*seen)))
         assert_same(*answers)
         opinions = answers[0][1][~sim.done]

@@ -1,5 +1,7 @@
 """The examples run. Those that need Ray, TorchRL or Minari are in tests/ecosystem."""
 
+import re
+
 import pytest
 
 from helpers import ROOT, assert_beats_random, needs_torch, python
@@ -47,3 +49,17 @@ def test_tuning_with_optuna():
     printed = example("tune_with_optuna.py 3 40000")
     assert_beats_random(printed)
     assert "--set learning_rate=" in printed
+
+
+@needs_torch
+@pytest.mark.slow
+def test_the_generalist_learns_in_a_short_run():
+    printed = example("generalist.py 300000")
+    generalist, greedy = re.findall(r"^\w+ +1 +(\S+)", printed, re.MULTILINE)
+    assert float(generalist) > float(greedy)
+
+
+@needs_torch
+@pytest.mark.slow
+def test_memory():
+    assert_beats_random(example("memory.py 100000"))

@@ -64,17 +64,20 @@ def test_verdicts_are_the_known_ones(game, deals):
 
 
 @pytest.mark.parametrize(("game", "deals"), [("tripeaks", 300), ("black-hole", 200)])
-def test_the_suites_have_the_known_verdicts(game, deals):
+def test_the_solver_and_the_suites_have_the_known_verdicts(game, deals):
     known = VERDICTS[game]
     verdicts = load_suite(game).verdicts[:deals]
     lost = {deal for deal, verdict in enumerate(verdicts) if verdict == "unwinnable"}
     assert lost - {*known["undecided"]} == {*known["unwinnable"]}
+    solved = solve_many(game, range(deals))
+    assert all(then in (now, "unknown") for now, then in zip(solved, verdicts, strict=True))
 
 
+@pytest.mark.slow
 def test_black_holes_winnability_is_the_published_one():
-    verdicts = load_suite("black-hole").verdicts
-    won, unknown = verdicts.count("winnable"), verdicts.count("unknown")
-    assert wilson(won, len(verdicts))[0] < 0.86944 < wilson(won + unknown, len(verdicts))[1]
+    verdicts = solve_many("black-hole", range(10_000))
+    low, high = wilson(verdicts.count("winnable"), len(verdicts))
+    assert (verdicts.count("unknown"), low < 0.86944 < high) == (0, True)
 
 
 def test_black_hole_is_conceded_only_with_no_opening_move():

@@ -7,7 +7,7 @@ import pytest
 
 from helpers import random_game
 from solitaire_agents import Replay, evaluate, label, make_agent
-from solitaire_agents.luck import LuckMeter
+from solitaire_agents.judging import LuckMeter
 from solitaire_agents.reviewing import review
 from solitaire_env import State, saving
 

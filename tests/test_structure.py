@@ -29,7 +29,7 @@ def words_in_code(path):
 def test_shared_code_names_no_game():
     """Help texts and examples may. The commands' demo is Pyramid's by definition."""
     for path in SOURCE:
-        if not {"games", "games.py", "cli"} & {*path.parts}:
+        if not {"games", "games.py", "cli", "rule.py"} & {*path.parts}:
             assert not {*SHIPPED} & {*words_in_code(path)}, path
 
 

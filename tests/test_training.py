@@ -15,7 +15,7 @@ from solitaire_agents import evaluate
 from solitaire_agents.catalogue import agent_from
 from solitaire_agents.games import entry_of
 from solitaire_agents.plan import make_plan
-from solitaire_agents.players.rows import SlotReader
+from solitaire_agents.players.policy import SlotReader
 from solitaire_agents.training import Validation, make_learner, train
 from solitaire_agents.training.tensors import Muon
 from solitaire_agents.weights import Weights
@@ -39,7 +39,7 @@ SMALL = {"n_envs": 32, "n_steps": 2}
 def test_a_brief_run_beats_random(tmp_path, game, algo, steps):
     run = train(make_plan(game, algo, steps=steps, validations=2), tmp_path)
     report = evaluate(tmp_path, game, 500, suite=entry_of(game).suite, ceiling=False)
-    assert report.results[0].over_random_ci[0] > 0.01
+    assert report.results[0].over_random_ci[0] > 0.04
 
     kept = Weights.load(tmp_path / "agent.npz")
     assert Validation(run.plan).of(agent_from(kept))["wins"] == max(p["wins"] for p in run.curve)

@@ -11,13 +11,13 @@ import numpy as np
 
 from solitaire_agents.players.agent import Agent, AlwaysPlay, Baseline
 from solitaire_agents.players.lookahead import Lookahead, Planner
-from solitaire_agents.players.rows import Slots
+from solitaire_agents.players.policy import Slots
 from solitaire_agents.players.rule import Rule
 from solitaire_agents.players.sampler import Sampler, SolverPlanner
 from solitaire_agents.weights import Weights
 from solitaire_env import NO_CARD, load_game
 from solitaire_env.authoring import Array, Game, Variant
-from solitaire_env.piles.plain_game import design_of
+from solitaire_env.piles.builder import design_of
 from solitaire_env.registry import module_of
 
 __all__ = ["AlwaysPlay", "Baseline", "Entry", "Slots", "entry_of"]

@@ -10,8 +10,7 @@ from solitaire_agents.catalogue import agent_names
 from solitaire_agents.display import printable
 from solitaire_agents.evaluation.hindsight import Hindsight, hindsight_of
 from solitaire_agents.evaluation.report import Columns, Tables, labelled, titled
-from solitaire_agents.judging import SOLVER, is_solver, label, load_judge, seed_from
-from solitaire_agents.luck import LuckMeter
+from solitaire_agents.judging import SOLVER, LuckMeter, is_solver, label, load_judge, seed_from
 from solitaire_agents.players.agent import Agent, opinion_of
 from solitaire_env import State, __version__, card_text, load_game
 from solitaire_env.authoring import Array

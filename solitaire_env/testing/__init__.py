@@ -20,10 +20,10 @@ from solitaire_env.errors import check_integer
 from solitaire_env.game import Game, Variant
 from solitaire_env.kernels.bits import members_of
 from solitaire_env.piles import plain
+from solitaire_env.piles.builder import PlainGame
 from solitaire_env.piles.compiled import Engine
 from solitaire_env.piles.packed import TABLE
 from solitaire_env.piles.plain import Table
-from solitaire_env.piles.plain_game import PlainGame
 from solitaire_env.registry import load_game
 from solitaire_env.scene import Card
 from solitaire_env.solver import solve, solve_positions

@@ -31,7 +31,7 @@ _ALIASES = {"column": "col down tableau", "foundation": "f home up"}
 _TURNING = {"D", "DEAL", "DRAW", "FLIP", "NEXT", "STOCK", "T", "TURN"}
 _TURNING_FILLERS = {"CARDS", "FROM", "NEW", "OVER", "PILE", "TAKE"}
 
-_ARROW = re.compile("[-=]+>|\u2192")
+_ARROW = re.compile("(?<![-=])[-=]+>|\u2192")
 _NUMBERED = re.compile(r"\b(col|column|pile|place|slot)\.? ?#?(?=[0-9]+\b)", re.IGNORECASE)
 _ANY_OF_A_SUIT = re.compile(r"\ba (?=(?:club|diamond|heart|spade)\b)")  # and not its ace
 _ONTO_WASTE = re.compile(r" (?:ON|ONTO|TO) WASTE(?: PILE)?$")

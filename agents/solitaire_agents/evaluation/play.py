@@ -15,8 +15,7 @@ from solitaire_agents.display import progress_bar
 from solitaire_agents.evaluation.agents import count_trained_on
 from solitaire_agents.evaluation.deals import Deals, is_range
 from solitaire_agents.evaluation.statistics import Luck, deal_margin
-from solitaire_agents.judging import is_own_agent, is_solver, load_judge, losses_of
-from solitaire_agents.luck import LuckMeter
+from solitaire_agents.judging import LuckMeter, is_own_agent, is_solver, load_judge, losses_of
 from solitaire_agents.players.agent import Agent, play_steps, spread
 from solitaire_agents.workers import Progress, Workers
 from solitaire_env import FIRST_TRAINING_DEAL, NO_ACTION, Simulator

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solitaire_agents.luck import take_out
+from solitaire_agents.judging import take_out
 from solitaire_env.authoring import Array
 from solitaire_env.stored import pickled
 

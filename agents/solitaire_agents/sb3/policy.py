@@ -14,7 +14,7 @@ from stable_baselines3.common.type_aliases import Schedule
 from stable_baselines3.dqn.policies import DQNPolicy
 from torch import Tensor, nn, relu
 
-from solitaire_agents.players.rows import Blocks, Reader, Rows, SlotReader, Slots, reader_of
+from solitaire_agents.players.policy import Blocks, Reader, Rows, SlotReader, Slots, reader_of
 from solitaire_agents.weights import ACTIVATIONS, Weights, layer_key
 from solitaire_env import game_names, load_game
 from solitaire_env.authoring import Array, Encoding

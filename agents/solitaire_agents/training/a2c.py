@@ -2,7 +2,7 @@
 
 It plays `n_steps` steps of `n_envs` games, and then takes one gradient step on the very forward
 passes that it acted with. So the network sees each position once, where PPO's sees it twice.
-Its settings are declared in runs/plan.py.
+Its settings are declared in plan.py.
 """
 
 from itertools import pairwise
@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from solitaire_agents.plan import Plan
 from solitaire_agents.players.agent import spread
-from solitaire_agents.players.rows import Rows
+from solitaire_agents.players.policy import Rows
 from solitaire_agents.sb3.policy import ActionScorer, flat_weights, scorer_weights
 from solitaire_agents.training import tensors
 from solitaire_agents.weights import Weights

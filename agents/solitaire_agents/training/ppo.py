@@ -9,7 +9,7 @@ from stable_baselines3.common.logger import Logger
 
 from solitaire_agents.plan import Plan
 from solitaire_agents.players.agent import spread
-from solitaire_agents.players.rows import SlotReader
+from solitaire_agents.players.policy import SlotReader
 from solitaire_agents.sb3 import ActionScoringPolicy, make_vec_env
 from solitaire_agents.sb3.policy import weights_of
 from solitaire_agents.training.tensors import (

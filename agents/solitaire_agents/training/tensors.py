@@ -7,7 +7,7 @@ from torch import Tensor
 
 from solitaire_agents.games import entry_of
 from solitaire_agents.plan import Plan
-from solitaire_agents.players.rows import Reader, reader_of
+from solitaire_agents.players.policy import Reader, reader_of
 from solitaire_agents.sb3.policy import arrays_of
 from solitaire_env import load_game
 from solitaire_env.authoring import Array

@@ -1,6 +1,6 @@
 """How the solver searches Klondike. docs/solver.md gives the reasons in full.
 
-*Parents*, *children* and *twins* are as in sets.py. A *covering* card lies on a face-down one,
+*Parents*, *children* and *twins* are as in rules.py. A *covering* card lies on a face-down one,
 and a *foot* is a first card that lies on the table.
 """
 
