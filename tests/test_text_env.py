@@ -74,7 +74,9 @@ def phrasings(state, action):
         [target] = [pile.called for pile in piles if pile.name == move.target]
         for text in (f"{card} to {target}", f"put {card} from {source} on {target}"):
             yield text, True
-        yield from ((text, False) for text in (card, f"{source} to {target}", source, target))
+        yield from ((text, False) for text in (f"{source} to {target}", target))
+        if "discard" not in move.target:  # a card alone is played
+            yield from ((text, False) for text in (card, source))
 
 
 def read(state, reply):
