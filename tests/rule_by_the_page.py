@@ -1,5 +1,7 @@
 """The card-playing rule for Pyramid Builder and Play or Discard, written from its page alone."""
 
+from itertools import pairwise
+
 EMPTY = 52
 BASE = 7
 APEX = 20
@@ -7,9 +9,7 @@ DISCARD = 21
 # Places 0 to 6 are the base cards, and slot s is place BASE + s.
 ROWS = [range(7), range(7, 13), range(13, 18), range(18, 22), range(22, 25), range(25, 27), [27]]
 UNDER = {
-    place: (below[i], below[i + 1])
-    for below, row in zip(ROWS, ROWS[1:])
-    for i, place in enumerate(row)
+    place: (below[i], below[i + 1]) for below, row in pairwise(ROWS) for i, place in enumerate(row)
 }
 BESIDE = {place: [p for p in row if abs(p - place) == 1] for row in ROWS for place in row}
 
@@ -46,7 +46,7 @@ def outs(pair, stock):
 def points(place, pyramid, pile, stock):
     """The points for playing the top of the pile at this place."""
     before = open_slots(pyramid)
-    after = open_slots(pyramid[:place] + [pile[-1]] + pyramid[place + 1 :])
+    after = open_slots([*pyramid[:place], pile[-1], *pyramid[place + 1 :]])
     own = outs(before[place], stock)
     total = 6 - min(own, 12)  # line 1
     total += 6 * (own <= 2)  # line 2
@@ -70,10 +70,8 @@ def move(game, observation, mask) -> int:
     pyramid = values[:28]
     pile = values[28 : 28 + values[74]]
     stock = set(range(52)) - set(pyramid) - set(pile)
-    if game == "pyramid":
-        slots = [slot for slot in range(DISCARD) if mask[slot]]
-    else:
-        slots = [values[76]]
+    legal = [slot for slot in range(DISCARD) if game == "pyramid" and mask[slot]]
+    slots = legal if game == "pyramid" else [values[76]]
     if not slots:
         return DISCARD
     scores = {slot: points(BASE + slot, pyramid, pile, stock) for slot in slots}

@@ -382,5 +382,5 @@ def test_check_game_finds_that_not_every_discard_of_aces_up_is_safe(tmp_path, mo
     (tmp_path / "hasty.py").write_text(rules.replace("safe=is_not_needed", "safe=True"))
     monkeypatch.syspath_prepend(tmp_path)
     register("hasty", "kit/Hasty-v0", "hasty")
-    with pytest.raises(ContractError, match="not by the moves that `safe`"):
+    with pytest.raises(ContractError, match="the solver calls it unwinnable"):
         check_game("hasty", games=400)

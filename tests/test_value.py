@@ -34,7 +34,7 @@ def plain_estimate(layers, facts):
 @kernel
 def step_towards(net, facts, target):
     guess = network.estimate(net, facts)
-    network.correct(net, facts, target - guess)
+    network.sgd_step(net, facts, target - guess)
     return guess
 
 

@@ -16,7 +16,7 @@ import gymnasium
 import numpy as np
 
 from solitaire_agents.catalogue import OWN_PLANNER, make_agent
-from solitaire_agents.players.agent import Agent, check_seed, games_for, names_games
+from solitaire_agents.players.agent import Agent, check_seed, games_for, takes_games
 from solitaire_env import SolitaireEnv, State, load_game
 from solitaire_env.authoring import Array, Game
 from solitaire_env.engine.batch import Batch
@@ -384,7 +384,7 @@ class _Batched(Agent):
 
     @property
     def tracks_games(self) -> bool:
-        return names_games(self.inner.act)
+        return takes_games(self.inner.act)
 
     def start(self, count: int) -> None:
         if hasattr(self.inner, "start"):

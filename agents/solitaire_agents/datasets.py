@@ -16,7 +16,7 @@ from loky.backend import resource_tracker
 
 from solitaire_agents.adapters import Model
 from solitaire_agents.display import progress_bar
-from solitaire_agents.players.agent import Agent, check_seed, play_steps, spread
+from solitaire_agents.players.agent import Agent, check_seed, derived_seed, play_steps
 from solitaire_agents.workers import Progress
 from solitaire_env import NO_ACTION, MissingExtraError, __version__
 from solitaire_env.engine.batch import Batch, info_of
@@ -87,7 +87,7 @@ def record(
     _check_free(target, overwrite)
 
     played = {key: value for key, value in keywords.items() if key != "render_mode"}
-    seeds = range(first_seed := spread(check_seed(seed)), first_seed + episodes)
+    seeds = range(first_seed := derived_seed(check_seed(seed)), first_seed + episodes)
     with _draft_root(root) as draft, progress_bar("recording", episodes) as bar:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", UserWarning)  # Minari asks for an author and a link

@@ -51,18 +51,15 @@ class Entry:
     planner_gains: Callable[[Variant], bool] = lambda variant: True
 
 
-# The defaults of a game that was made with the kit of piles and has no entry of its own.
-
-_KIT_PPO = {
-    "steps": 1_500_000,
+_MOVES_PPO = {
     "obs": "moves",
     "optimizer": "muon",
     "learning_rate": 5e-3,
     "batch_size": 1024,
     "gae_lambda": 0.85,
-    "validations": 1,
-    "validation_deals": 2000,
 }
+# The defaults of a game that was made with the kit of piles and has no entry of its own.
+_KIT_PPO = {**_MOVES_PPO, "steps": 1_500_000, "validations": 1, "validation_deals": 2000}
 _KIT_A2C = {"obs": "moves", "gae_lambda": 0.85}
 _KIT_VALUE = {
     "steps": 3_000_000,
@@ -220,15 +217,7 @@ _KLONDIKE = Entry(
     shipped=("ppo", "value"),
     planner=_klondike_planner,
     training={
-        "ppo": {
-            "steps": 3_000_000,
-            "obs": "moves",
-            "optimizer": "muon",
-            "learning_rate": 5e-3,
-            "batch_size": 1024,
-            "gae_lambda": 0.85,
-            "validations": 10,
-        },
+        "ppo": {**_MOVES_PPO, "steps": 3_000_000, "validations": 10},
         "a2c": {"gae_lambda": 0.85},
         # A turn can hold thousands of positions, so the network guides the search while it learns.
         "value": {
@@ -254,16 +243,7 @@ _GOLF = Entry(
     shipped=("ppo", "value"),
     planner=partial(Lookahead, effort=100, depth=6, search=256),
     training={
-        "ppo": {
-            "steps": 4_000_000,
-            "obs": "moves",
-            "optimizer": "muon",
-            "learning_rate": 5e-3,
-            "batch_size": 1024,
-            "gae_lambda": 0.85,
-            "validations": 10,
-            "ent_coef": 0.02,
-        },
+        "ppo": {**_MOVES_PPO, "steps": 4_000_000, "validations": 10, "ent_coef": 0.02},
         "a2c": {"gae_lambda": 0.85, "ent_coef": 0.02},
         # `top_score` is used only with reward="score". There is no exact `endgame`.
         "value": {"steps": 12_000_000, "top_score": 35, "validations": 4},

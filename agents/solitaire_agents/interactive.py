@@ -112,13 +112,11 @@ class InteractiveGame:
         return end.actions[len(self.moves)] if end.won and self.state.legal else None
 
     def rules(self, typing: bool = True) -> str:
-        """The rules in play: with keywords and how to type a move, or else in plain words."""
+        """The rules in play, and with `typing` how to type a move."""
         rules = self.game.notation.RULES
-        if not typing:
-            how_to_type = rules.removeprefix(rules.partition("Type ")[0])
-            return rules_in_words(self.game, self.state.variant).replace(how_to_type, "").rstrip()
-        chosen = ", ".join(f"{name}={value}" for name, value in self.state.variant.items())
-        return rules + (f"\nThis game is played with {chosen}." if chosen else "")
+        how_to_type = rules.removeprefix(rules.partition("Type ")[0])
+        in_play = rules_in_words(self.game, self.state.variant).replace(how_to_type, "").rstrip()
+        return f"{in_play}\n{how_to_type}".rstrip() if typing else in_play
 
     def hint(self, state: State) -> Hint:
         """The agent's advice, which a review with it as the judge agrees with. It can be slow."""

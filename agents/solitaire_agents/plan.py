@@ -108,7 +108,7 @@ _EVERY_RUN = {
     "steps": Setting(5_000_000, "how many decisions to train on", 1, LONGEST_RUN),
     "learning_rate": Setting(1.5e-3, "at the start; it falls in a line to 1%", 1e-9, 10),
     "seed": Setting(0, "one seed gives one run", 0, 2**64 - 1),
-    "validations": Setting(20, "how often the run plays its validation deals", 1, 10_000),
+    "validations": Setting(20, "the most times that it plays its validation deals", 1, 10_000),
     "validation_deals": Setting(10_000, "how many of those there are", 1, 1_000_000),
     "obs": Setting("features", "the encoding that the agent reads"),
     "reward": Setting("progress", "what it learns from", choices=REWARDS),

@@ -55,7 +55,7 @@ class Run:
         plan: All its settings.
         steps: How many it has trained on.
         seconds: How long learning and validation took, without start-up, compiling and saving.
-        curve: For each validation, its `steps`, `seconds`, `wins` and `score`.
+        curve: For each validation, its `steps`, `seconds`, `wins` (a rate) and mean `score`.
     """
 
     folder: Path
@@ -144,7 +144,7 @@ class RunExistsError(FileExistsError):
 
 def files_of(folder: Path) -> list[Path]:
     """The files in a folder that a run wrote. A user's file may have the name of one."""
-    files = [folder / name for name in _KEYS if _is_a_runs(folder / name)]
+    files = [folder / name for name in _KEYS if _was_written_by_a_run(folder / name)]
     if folder / RECORD in files:  # so an archive beside it that was cut short is the run's too
         archives = (folder / CHECKPOINT, folder / WEIGHTS_FILE)
         files += [path for path in archives if path.is_file() and not is_zipfile(path)]
@@ -155,7 +155,7 @@ def files_of(folder: Path) -> list[Path]:
     return files
 
 
-def _is_a_runs(path: Path) -> bool:
+def _was_written_by_a_run(path: Path) -> bool:
     try:
         header = json.loads(path.read_bytes()) if path.name == RECORD else read_archive(path)[0]
         return _KEYS[path.name] <= header.keys()

@@ -389,7 +389,7 @@ class Batch:
             self._starts.prepare(self.episodes, seeds, drawing, self.threads)
 
     def _restart(self, chosen: Array, view: View, given: Pool | None = None) -> None:
-        how, pool = (steps.DRAW, self._starts.pool) if given is None else (steps.TAKE, given)
+        how, pool = (steps.DRAW, self._starts.pool) if given is None else (steps.GIVEN, given)
         out = (as_bytes(view.obs), view.masks, view.scores)
         self.kernels.restart(self.episodes, chosen, how, *pool, self.observer, *out)
 

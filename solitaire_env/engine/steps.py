@@ -19,7 +19,7 @@ from solitaire_env.kernels.bits import copy, has, unpack
 from solitaire_env.state import State
 
 # What `restart` does with an episode: draws a start, takes the one with its index, or only looks.
-DRAW, TAKE, LOOK = range(3)
+DRAW, GIVEN, LOOK = range(3)
 
 _LOSE = ON_ILLEGAL.index("lose")
 _RAISE = ON_ILLEGAL.index("raise")
@@ -174,9 +174,10 @@ def steps_for(game: Game) -> Steps:
         masks: Array,
         scores: Array,
     ) -> None:
+        """Observe some games, after a start that is drawn or given, unless `how` is LOOK."""
         for i in which:
             if how != LOOK:
-                begin(episodes[i], entries, tables, i % len(entries) if how == TAKE else -1)
+                begin(episodes[i], entries, tables, i % len(entries) if how == GIVEN else -1)
             scores[i] = show(episodes[i], observer, obs[i], masks[i])
 
     @kernel
@@ -204,7 +205,11 @@ def steps_for(game: Game) -> Steps:
         rewards: Array,
         flags: Array,
     ) -> None:
-        """Step the running games. Ended ones start again with `autoreset`, and else wait."""
+        """Step the running games. Ended ones start again with `autoreset`, and else wait.
+
+        `entries` and `tables` are a `Pool`, and `observer` is the address of an encoding's kernel.
+        `flags` is `[4, B]`: terminated, truncated, won and illegal.
+        """
         for i in range(np.uint64(first), np.uint64(last)):  # unsigned indices need no test
             episode = episodes[i]
             reward = 0.0

@@ -109,7 +109,12 @@ class SolitaireVectorEnv(VectorEnv[Array, Any, Array]):
         return view.obs, self._infos(view, won, illegal, which)
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        """Take one action in each game."""
+        """Take one action in each game: `[B]` integers.
+
+        Returns:
+            Observations `[B, size]`; rewards, terminated and truncated, each `[B]`; and infos,
+            whose `action_mask` is `[B, num_actions]`.
+        """
         if self.autoreset_mode is AutoresetMode.SAME_STEP:
             return self._step_and_restart(actions)
         autoreset = self.autoreset_mode is AutoresetMode.NEXT_STEP

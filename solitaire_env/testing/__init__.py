@@ -18,6 +18,7 @@ import numpy as np
 from solitaire_env.deals import deck_of, new_stream
 from solitaire_env.errors import check_integer
 from solitaire_env.game import Game, Variant
+from solitaire_env.kernels import Record, compiled
 from solitaire_env.kernels.bits import members_of
 from solitaire_env.piles import plain
 from solitaire_env.piles.builder import PlainGame
@@ -283,13 +284,13 @@ def _check_solver(lines: list[list[Node]], rng: np.random.Generator) -> list[lis
             line[-1].fail("it is won, but the solver calls the deal unwinnable: see `pruning`")
     for line in solved[:10]:
         _check_shortcuts(line[-_LAST_MOVES:][0], rng)
-    if isinstance(game.rules, Engine) and hasattr(game.pruning, "worth_trying") and solved:
-        _check_hints([node for line in solved for node in line[-_LAST_MOVES:]], rng)
+    if solved:
+        _check_pruning([node for line in solved for node in line[-_LAST_MOVES:]], rng)
     return solved
 
 
-def _check_hints(winnable: list[Node], rng: np.random.Generator) -> None:
-    """A few random moves off a winning line, a solver without the hints must win nothing more."""
+def _check_pruning(winnable: list[Node], rng: np.random.Generator) -> None:
+    """A few random moves off a winning line, a solver that prunes nothing must win nothing more."""
     game = winnable[0].game
     nodes = []
     for node in winnable:
@@ -299,16 +300,24 @@ def _check_hints(winnable: list[Node], rng: np.random.Generator) -> None:
     positions = np.array([node.position for node in nodes], game.position)
     verdicts = np.array(solve_positions(game, positions, _SMALL_BUDGET, threads=1))
     lost = np.flatnonzero(verdicts == "unwinnable")
-    unhinted = solve_positions(_without_hints(game), positions[lost], _SMALL_BUDGET, threads=1)
-    for row, verdict in zip(lost, unhinted, strict=True):
+    unpruned = solve_positions(_without_pruning(game), positions[lost], _SMALL_BUDGET, threads=1)
+    for row, verdict in zip(lost, unpruned, strict=True):
         if verdict == "winnable":
-            nodes[row].fail("it can be won, but not by the moves that `safe` and `needless` leave")
+            nodes[row].fail(
+                "it can be won, but the solver calls it unwinnable: `hopeless`, `safe`, `needless`"
+                " or another part of `pruning` is wrong"
+            )
 
 
 @cache
-def _without_hints(game: Game) -> Game:
-    parts = {name: part for name, part in vars(game.pruning).items() if name != "worth_trying"}
-    return replace(game, pruning=SimpleNamespace(**parts))
+def _without_pruning(game: Game) -> Game:
+    key, pick = (game.part(f"pruning.{name}", "solving") for name in ("key", "pick"))
+    return replace(game, pruning=SimpleNamespace(key=key, pick=pick, hopeless=_never_hopeless))
+
+
+@compiled
+def _never_hopeless(position: Record, wanted: int) -> bool:
+    return False
 
 
 def _check_shortcuts(node: Node, rng: np.random.Generator) -> None:

@@ -95,6 +95,8 @@ def evaluate(
     played = load_game(game)
     seed = check_seed(seed)
     workers = Workers(jobs, ray)
+    if ceiling not in (None, True, False):
+        raise ValueError(f"ceiling must be True, False or None, not {ceiling!r}")
     keywords = _checked_keywords(played, keywords)
 
     # Settle which deals are played, by whom, and under which rules.

@@ -16,7 +16,7 @@ from solitaire_agents.evaluation.agents import count_trained_on
 from solitaire_agents.evaluation.deals import Deals, is_range
 from solitaire_agents.evaluation.statistics import Luck, deal_margin
 from solitaire_agents.judging import LuckMeter, is_own_agent, is_solver, load_judge, losses_of
-from solitaire_agents.players.agent import Agent, play_steps, spread
+from solitaire_agents.players.agent import Agent, derived_seed, play_steps
 from solitaire_agents.workers import Progress, Workers
 from solitaire_env import FIRST_TRAINING_DEAL, NO_ACTION, Simulator
 from solitaire_env.authoring import Array, Game, Variant
@@ -68,7 +68,7 @@ def play_deals(
 def _play_chunk(
     agent: Agent, keywords: dict[str, Any], seed: int, index: int, items: Items, progress: Progress
 ) -> Played:
-    agent.seed(spread(seed, index) + agent.own_seed)
+    agent.seed(derived_seed(seed, index) + agent.own_seed)
     batch = Batch(agent.game, len(items), keywords)
     with stopwatch(time.process_time) as elapsed:
         games = _play_batch(agent, batch, items, progress)
@@ -203,7 +203,7 @@ class Judging:
         """Each opening's chance less the mean over independent deals, and that mean's margin."""
         played = np.asarray(self.deals.items)
         # Other deals draw other openings, so that two evaluations do not share an error.
-        rng = np.random.default_rng(spread(self.seed, int(played[0]), len(played)))
+        rng = np.random.default_rng(derived_seed(self.seed, int(played[0]), len(played)))
         size = _OPENINGS_A_GAME * len(played)
         independent = rng.integers(FIRST_TRAINING_DEAL, LAST_DEAL, size, np.uint64)
         deals = np.concatenate([played, independent])
@@ -230,7 +230,7 @@ def _with_field(games: Array, name: str, values: Array) -> Array:
 def _losses_in_chunk(
     judge: Agent, seed: int, index: int, games: Array, progress: Progress
 ) -> Array:
-    judge.seed(spread(seed, index) + judge.own_seed)
+    judge.seed(derived_seed(seed, index) + judge.own_seed)
     starts = np.array(games["start"], judge.game.position)
     sim = Simulator._of_positions(judge.game, judge.variant, starts)
     return losses_of(judge, sim, games, progress)

@@ -93,7 +93,7 @@ class Agent(ABC):
     def tracks_games(self) -> bool:
         """Whether it wants to be told which game each row is."""
         own_act = type(self).act is not Agent.act
-        return names_games(self.choose) or (own_act and names_games(self.act))
+        return takes_games(self.choose) or (own_act and takes_games(self.act))
 
     def start(self, count: int) -> None:  # noqa: B027 (only an agent with a memory needs it)
         """Get ready for `count` new games. It is called only if `choose` names `games`."""
@@ -168,7 +168,7 @@ def check_adviser(agent: Agent) -> Agent:
     return agent
 
 
-def names_games(method: Callable[..., Any]) -> bool:
+def takes_games(method: Callable[..., Any]) -> bool:
     """Whether a function or a method has a parameter `games`."""
     with suppress(ValueError):  # some built-in functions have no signature
         return "games" in inspect.signature(method).parameters
@@ -177,7 +177,7 @@ def names_games(method: Callable[..., Any]) -> bool:
 
 def games_for(method: Callable[..., Any], games: Any) -> dict[str, Array]:
     """The keyword `games`, as a copy, if the method takes it."""
-    return {"games": np.array(games)} if names_games(method) else {}
+    return {"games": np.array(games)} if takes_games(method) else {}
 
 
 def best_legal(scores: Array, masks: Array) -> Array:
@@ -190,7 +190,7 @@ def check_seed(seed: int) -> int:
     return check_integer("seed", seed, 0, 2**64 - 1)
 
 
-def spread(seed: int, *parts: int) -> int:
+def derived_seed(seed: int, *parts: int) -> int:
     """A seed of 63 bits that is unrelated to that of any other seed and parts."""
     return int(np.random.SeedSequence(seed, spawn_key=parts).generate_state(1, np.uint64)[0]) >> 1
 

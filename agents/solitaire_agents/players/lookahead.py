@@ -34,7 +34,7 @@ from solitaire_agents.players.search import (
     uncertainty,
 )
 from solitaire_agents.players.value import MAX_SEARCH, SearchAgent, Value
-from solitaire_agents.players.value_network import ValueNetwork, sharing
+from solitaire_agents.players.value_network import ValueNetwork, with_own_buffers
 from solitaire_agents.weights import Weights
 from solitaire_env import Simulator
 from solitaire_env.authoring import Array, Game, Record, bits, compiled, kernel
@@ -138,7 +138,7 @@ class Lookahead(Planner):
 
 
 def _race(nodes: Array, leaves: Array, values: Array, rollouts: "Rollouts", effort: int) -> None:
-    """Improve `values` in place. `leaves` has the afterstate that each action leads to, or -1."""
+    """Improve `values` in place. Like it, `leaves` is `[num_actions]`: each one's node, or -1."""
     candidates = np.unique(leaves[leaves >= 0])
     means = nodes["value"][candidates]
     done = 0  # rollouts for each candidate so far
@@ -192,7 +192,7 @@ class Rollouts:
         self._search = (
             searcher_of(value.game, value.facts),
             new_tree(value.game, search),
-            sharing(value.net),
+            with_own_buffers(value.net),
             value.training_objective,
         )
         self._variant = value.variant.number

@@ -23,7 +23,12 @@ from solitaire_agents.players.search import (
     search_at,
     searcher_of,
 )
-from solitaire_agents.players.value_network import ValueNetwork, new_network, sharing, values_of
+from solitaire_agents.players.value_network import (
+    ValueNetwork,
+    new_network,
+    values_of,
+    with_own_buffers,
+)
 from solitaire_agents.weights import Weights
 from solitaire_env import Simulator, load_game
 from solitaire_env.authoring import Array, bits, kernel
@@ -94,7 +99,8 @@ class Value(SearchAgent):
         self.fingerprint = weights.fingerprint
         options = weights.options
         self.facts: str = options["facts"]
-        self.search = check_integer("search", search or options["search"], 1, MAX_SEARCH)
+        search = options["search"] if search is None else search
+        self.search = check_integer("search", search, 1, MAX_SEARCH)
         endgame = options["endgame"] if endgame is None else endgame
         self.endgame = check_integer("endgame", endgame, 0, MAX_ENDGAME)
         encoding = self.game.part(f"encodings.{self.facts}", "this value network")
@@ -140,13 +146,14 @@ class Value(SearchAgent):
     ) -> tuple[Array, Array]:
         """For each action, the best leaf of this turn that it leads to: its value and its node.
 
-        Both are -1 for an action that may not be taken. `tree` keeps the last position's nodes.
+        Both are `[B, num_actions]`, with -1 for an action that may not be taken. A node is an index
+        into `tree.nodes`, which keeps those of the last position.
         """
         values = np.full((len(positions), self.game.actions), UNREACHABLE)
         leaves = np.full(values.shape, -1)
         tree = tree or new_tree(self.game, self.search)
         objective = self.objective if objective is None else objective
-        net = sharing(self.net)  # so that several threads can ask one agent
+        net = with_own_buffers(self.net)  # so that several threads can ask one agent
         searcher = searcher_of(self.game, self.facts)
         _search_each(positions, searcher, tree, net, objective, values, leaves)
         return values, leaves

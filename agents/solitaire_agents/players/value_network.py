@@ -53,7 +53,7 @@ def new_network(arrays: Mapping[str, Array], facts: int, most: int) -> ValueNetw
     return ValueNetwork._make([*layers, np.zeros(most, np.int32), *room])
 
 
-def sharing(net: ValueNetwork) -> ValueNetwork:
+def with_own_buffers(net: ValueNetwork) -> ValueNetwork:
     """The same weights, with room of its own for another thread."""
     room = {name: _aligned(getattr(net, name)) for name in ("wide", "narrow", "blame")}
     return net._replace(row=net.row.copy(), **room)
@@ -123,7 +123,7 @@ def values_of(net: ValueNetwork, facts: Any) -> Array:
     if given.dtype != rows.dtype and not np.array_equal(given, rows):
         raise ValueError(f"they must hold whole numbers from 0 to {len(net.facts):,}")
     values = np.empty(len(rows))
-    if (row := _estimate_each(sharing(net), rows, values)) >= 0:
+    if (row := _estimate_each(with_own_buffers(net), rows, values)) >= 0:
         raise ValueError(f"row {row} must hold numbers from 1 to {len(net.facts):,}, then zeros")
     return values
 
@@ -144,7 +144,7 @@ def _estimate_each(net: ValueNetwork, rows: Array, values: Array) -> int:
 
 
 @compiled
-def correct(net: ValueNetwork, facts: Array, error: float) -> None:
+def sgd_step(net: ValueNetwork, facts: Array, error: float) -> None:
     """Move the latest estimate down the gradient of its cross-entropy.
 
     `error` is the learning rate times (target - estimate).

@@ -315,7 +315,8 @@ class _Trainer:
         """Add a point to the curve, and save, with the weights if they are the best so far."""
         run = self.run
         plan = run.plan
-        weights = self.finite_weights()
+        weights = self.learner.weights()
+        self.check_finite(weights.arrays)
         point = {"steps": run.steps, "seconds": round(run.seconds, 2)}
         agent = agent_from(weights)
         with stopwatch() as elapsed:
@@ -333,26 +334,24 @@ class _Trainer:
         return {f"validation/{name}": value for name, value in figures.items()}
 
     def save(self, best: Weights | None = None) -> None:
-
-        self.finite_weights()
+        snapshot = self.learner.snapshot()
+        self.check_finite(snapshot)
         with replacing(self.run.folder, self.old) as folder:
             run = replace(self.run, folder=folder)
             if best is not None:
                 best.save(folder / WEIGHTS_FILE)
             if run.curve:
                 draw_curve(run, self.baselines, str(self.validation))
-            run.save(self.learner.snapshot())
+            run.save(snapshot)
         self.old = []
         self.saved_at = self.run.seconds
 
-    def finite_weights(self) -> Weights:
-        weights = self.learner.weights()
-        if not all(np.isfinite(array).all() for array in weights.arrays.values()):
+    def check_finite(self, arrays: dict[str, Array]) -> None:
+        if not all(np.isfinite(array).all() for array in arrays.values()):
             raise ValueError(
                 f"training diverged by step {self.run.steps:,}, so that was not saved:"
                 " try a lower learning_rate"
             )
-        return weights
 
 
 class Validation:

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from solitaire_agents.plan import Plan
-from solitaire_agents.players.agent import spread
+from solitaire_agents.players.agent import derived_seed
 from solitaire_agents.players.policy import Rows
 from solitaire_agents.sb3.policy import ActionScorer, flat_weights, scorer_weights
 from solitaire_agents.training import tensors
@@ -66,7 +66,7 @@ class A2cLearner:
         self.plan = plan
         self.settings = plan.settings
         self.device = tensors.checked_device(device)
-        torch.manual_seed(spread(plan.seed))
+        torch.manual_seed(derived_seed(plan.seed))
         self.network = ActorCritic(plan).to(self.device)
         self.optimizer = tensors.optimizer_for(self.network, plan)
         # A game that ends is dealt again in the same step, so every step is a real move.
@@ -77,8 +77,8 @@ class A2cLearner:
 
     def deal(self, done: int) -> None:
         """Start new games, seeded by the run's seed and the steps done."""
-        self.obs, self.info = self.envs.reset(seed=spread(self.plan.seed, done))
-        self.rng = np.random.default_rng(spread(self.plan.seed, done, 1))
+        self.obs, self.info = self.envs.reset(seed=derived_seed(self.plan.seed, done))
+        self.rng = np.random.default_rng(derived_seed(self.plan.seed, done, 1))
 
     def learn(self, done: int) -> dict[str, float]:
         settings = self.settings

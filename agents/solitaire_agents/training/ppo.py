@@ -8,7 +8,7 @@ from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.logger import Logger
 
 from solitaire_agents.plan import Plan
-from solitaire_agents.players.agent import spread
+from solitaire_agents.players.agent import derived_seed
 from solitaire_agents.players.policy import SlotReader
 from solitaire_agents.sb3 import ActionScoringPolicy, make_vec_env
 from solitaire_agents.sb3.policy import weights_of
@@ -48,7 +48,7 @@ class Sb3Learner:
             self.envs,
             learning_rate=lambda _: plan.rate_at(self.done),
             policy_kwargs=network,
-            seed=spread(plan.seed) % 2**32,
+            seed=derived_seed(plan.seed) % 2**32,
             device=checked_device(device),
             **{k: v for k, v in plan.tuning.items() if k not in _OURS},
         )
@@ -62,7 +62,7 @@ class Sb3Learner:
             span = plan.steps * settings["exploration_fraction"]
             least = settings["exploration_final_eps"]
             self.model.exploration_schedule = lambda _: max(1 - self.done / span, least)
-        self.envs.seed(spread(plan.seed, 0))
+        self.envs.seed(derived_seed(plan.seed, 0))
 
     def learn(self, done: int) -> dict[str, float]:
         self.done = done
@@ -86,4 +86,4 @@ class Sb3Learner:
 
     def restore(self, arrays: dict[str, Array], done: int) -> None:
         restore_from(arrays, self.model.policy, self.model.policy.optimizer)
-        self.envs.seed(spread(self.plan.seed, done))  # new deals, not the first ones again
+        self.envs.seed(derived_seed(self.plan.seed, done))  # new deals, not the first ones again

@@ -12,7 +12,7 @@ import numpy as np
 
 from solitaire_agents.catalogue import shipped_weights
 from solitaire_agents.plan import Plan
-from solitaire_agents.players.agent import spread
+from solitaire_agents.players.agent import derived_seed
 from solitaire_agents.players.search import (
     OVER,
     Tree,
@@ -26,12 +26,12 @@ from solitaire_agents.players.value import calibrated
 from solitaire_agents.players.value_network import (
     LAYERS,
     ValueNetwork,
-    correct,
     count_facts,
     estimate,
     initial_weights,
     new_network,
-    sharing,
+    sgd_step,
+    with_own_buffers,
 )
 from solitaire_agents.weights import Weights
 from solitaire_env import FIRST_TRAINING_DEAL, load_game, solve_many
@@ -119,7 +119,7 @@ def fit(net: ValueNetwork, played: Trajectories, learning_rate: float, decay: fl
             target = played.outcomes[step]
         row = played.facts[played.ends[step] : played.ends[step + 1]]
         guess = estimate(net, row)
-        correct(net, row, learning_rate * (target - guess))
+        sgd_step(net, row, learning_rate * (target - guess))
         target = decay * target + (1 - decay) * guess
 
 
@@ -145,7 +145,7 @@ class TdLearner:
             self.restore(initial_weights(self.encoding.facts, settings["width"], rng), 0)
         self.objective = objective_of(self.game, self.options, settings["guided"])
         self.objective["skips_forced"] = True
-        self.variant = self.game.split_keywords(plan.keywords)[0]
+        self.variant = plan.variant
         self.observer = observer_of(self.game, settings["facts"])
         self.searcher = searcher_of(self.game, settings["facts"])
         self.trees = [new_tree(self.game, settings["learning_search"]) for _ in range(_BATCHES)]
@@ -153,9 +153,9 @@ class TdLearner:
 
     def learn(self, done: int) -> dict[str, float]:
         tally = np.zeros(3, np.int64)
-        nets = [sharing(self.net) for _ in range(_BATCHES)]
+        nets = [with_own_buffers(self.net) for _ in range(_BATCHES)]
         threads = min(self.settings["threads"], _BATCHES)
-        for deals in self._rounds(np.random.default_rng(spread(self.plan.seed, done))):
+        for deals in self._rounds(np.random.default_rng(derived_seed(self.plan.seed, done))):
             in_parts(self._play_batches, _BATCHES, threads, deals, nets)
             for played in self.played:
                 fit(self.net, played, self.plan.rate_at(done), self.settings["lambda"])
@@ -200,7 +200,7 @@ class TdLearner:
         count = self.settings["calibration_deals"]
         if not count or self.options["top_score"]:
             return weights
-        rng = np.random.default_rng(spread(plan.seed))
+        rng = np.random.default_rng(derived_seed(plan.seed))
         return calibrated(weights, rng.integers(FIRST_TRAINING_DEAL, 2**64, count, np.uint64))
 
     def snapshot(self) -> dict[str, Array]:

@@ -257,7 +257,6 @@ FEATURES, MOVES = action_encodings(
 )
 
 
-_OUTLOOKS = 4
 _TARGETS = 5
 _BASES = 6
 
