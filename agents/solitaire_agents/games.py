@@ -301,7 +301,7 @@ _BLACK_HOLE = Entry(
 _VEGAS = Entry(
     greedy=AlwaysPlay,
     shipped=("ppo", "value"),
-    planner=partial(Lookahead, effort=100, depth=4, search=32),
+    planner=partial(Lookahead, effort=110, depth=8, search=96),
     planner_gains=lambda variant: variant["passes"] > 1,
     training={
         "ppo": _KIT_PPO,
