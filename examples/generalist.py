@@ -130,7 +130,7 @@ class Network(nn.Module):
         return torch.distributions.Categorical(logits=logits.cpu()), value.cpu()
 
 
-def train(envs, steps, device="cpu"):
+def train(envs, steps, device="cpu", moves_in=moves_in):
     """Masked PPO. Each of the vector environments resets in the step that ends a game."""
     torch.manual_seed(0)
     sizes = [each.num_envs for each in envs]
@@ -181,8 +181,8 @@ def join(arrays):
 
 
 class Generalist(Agent):
-    def __init__(self, game, net, obs="tokens", skip_forced=True):
-        super().__init__(game, obs, skip_forced=skip_forced, **load_game(game).variant())
+    def __init__(self, game, net):
+        super().__init__(game, "tokens", skip_forced=True, **load_game(game).variant())
         self.net = net
 
     @torch.no_grad()
