@@ -20,8 +20,9 @@ from solitaire_agents.evaluation.statistics import with_interval
 DEALS = 10_000
 # The other planners play 2,000.
 PLANNERS_DEALS = {
-    **dict.fromkeys(("pyramid", "play-or-discard", "klondike"), 10_000),
-    **dict.fromkeys(("vegas", "vegas-1-1"), 500),
+    **dict.fromkeys(("pyramid", "play-or-discard", "klondike", "golf", "black-hole"), 10_000),
+    "vegas": 5000,
+    "vegas-1-1": 500,
 }
 TIMED_DEALS = {"planner": 50, "value": 500}  # the other agents play 2,000
 KEPT = Path("runs/agents")
