@@ -193,4 +193,5 @@ def test_the_intervals_of_many_small_samples_cover_a_large_plain_run(large_plain
             np.ptp(getattr(pool.results[0], f"adjusted_{figure}_ci")),
         ]
         assert abs(np.mean(estimates) - true) < 3 * np.hypot(*widths) / 4
-        assert 0.93 < np.mean((low < true) & (true < high)) < 0.985
+        pooled = getattr(pool.results[0], f"adjusted_{figure}")  # what the samples estimate
+        assert 0.93 < np.mean((low < pooled) & (pooled < high)) < 0.985

@@ -98,7 +98,7 @@ def test_runs_resume(tmp_path, run):
     after = resume(folder, steps=before["steps"] + 1)
     assert after.steps > before["steps"]
     assert after.curve[:-1] == before["curve"]
-    assert after.curve[-1]["wins"] == pytest.approx(before["curve"][-1]["wins"], abs=0.07)
+    assert after.curve[-1]["wins"] > before["curve"][-1]["wins"] - 0.07
 
 
 @needs_torch

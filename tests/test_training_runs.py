@@ -381,7 +381,7 @@ def test_sigterm_ends_a_scripts_sweep(tmp_path):
     script = f"""if True:
         import os, signal, threading, time
         from pathlib import Path
-        from solitaire_agents.training import make_plan, train
+        from solitaire_agents import make_plan, train
         def kill():
             while not Path("first/run.json").exists():
                 time.sleep(0.05)
