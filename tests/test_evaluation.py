@@ -224,9 +224,9 @@ def test_an_agents_time_is_its_cpu_time(monkeypatch):
 
 
 def test_other_rules_are_mentioned():
-    assert evaluate("value", "pyramid", 20).notes == []
-    report = evaluate(make_agent("value", "pyramid", aces="rank"), "pyramid", 20, ceiling=False)
-    assert report.notes == ["value was trained with aces=wild and plays with aces=rank here."]
+    assert evaluate("value", "pyramid", 20, aces="rank").notes == []
+    report = evaluate(make_agent("ppo", "pyramid", aces="rank"), "pyramid", 20, ceiling=False)
+    assert report.notes == ["ppo was trained with aces=wild and plays with aces=rank here."]
     assert report.results[0].illegal_moves == 0
 
 

@@ -53,7 +53,7 @@ def test_words_that_are_not_understood(cli, game):
 
 def test_rules_reach_play_and_watch(cli):
     out = cli("play pyramid --rule aces=rank --deal 0 --agent random", typed="rules\nsave").out
-    assert "played with aces=rank" in out
+    assert "an ace stands for any rank, but it keeps its suit" in out
     assert "aces=rank" in cli("play pyramid --resume pyramid-0.txt --agent random").out
     assert "deal 0, draw=1" in cli("watch klondike --rule draw=1 --deal 0 --agent random").out
 
