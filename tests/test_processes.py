@@ -30,11 +30,14 @@ def install(tmp_path, monkeypatch):
     return tmp_path
 
 
-def test_imports_stay_light():
-    loaded = "; import sys; print(*sorted({'numba', 'torch', 'pygame'} & {*sys.modules}))"
+def test_imports_load_no_extra():
+    extras = "torch matplotlib tensorboard pygame PIL starlette uvicorn openai minari ray"
+    heavy = {"numba", *extras.split()}
+    loaded = f"; import sys; print(*sorted({heavy} & set(sys.modules)))"
     assert python("-c", "import solitaire_env, solitaire_env.wrappers" + loaded).stdout == "\n"
     make = "import gymnasium as g; g.make('solitaire/PyramidBuilder-v0', render_mode='rgb_array')"
-    assert python("-c", f"import solitaire_agents.cli; {make}" + loaded).stdout == "numba\n"
+    imports = "import solitaire_agents.cli; from solitaire_agents import *"
+    assert python("-c", f"{imports}; {make}" + loaded).stdout == "numba\n"
 
 
 @pytest.mark.slow

@@ -16,11 +16,6 @@ from pkgutil import resolve_name
 from typing import Protocol
 
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, PercentFormatter
-from tensorboard.compat.proto.event_pb2 import Event, SessionLog
-from tensorboard.plugins.scalar.summary_v2 import scalar_pb
-from tensorboard.summary.writer.event_file_writer import EventFileWriter
 
 from solitaire_agents.catalogue import agent_from, agent_names, make_agent
 from solitaire_agents.display import printable, progress_bar
@@ -52,6 +47,9 @@ from solitaire_env.starts import check_items, deals_and_decks
 
 def draw_curve(run: Run, baselines: dict[str, float], deals: str) -> None:
     """Write `curve.png`. `baselines` has the win rates of untrained agents on the same deals."""
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import EngFormatter, PercentFormatter
+
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
     steps, wins = ([point[key] for point in run.curve] for key in ("steps", "wins"))
@@ -74,16 +72,23 @@ class Log:
     """Writes figures for TensorBoard, at the step that the run has reached."""
 
     def __init__(self, run: Run) -> None:
+        from tensorboard.compat.proto.event_pb2 import SessionLog
+        from tensorboard.summary.writer.event_file_writer import EventFileWriter
+
         self.run = run
         self.writer = EventFileWriter(str(run.folder / LOGS))
         # TensorBoard drops what a killed process logged from this step on, as with `purge_step`.
         self._write(run.steps + 1, session_log=SessionLog(status=SessionLog.START))
 
     def add(self, figures: dict[str, float]) -> None:
+        from tensorboard.plugins.scalar.summary_v2 import scalar_pb
+
         for name, value in figures.items():
             self._write(self.run.steps, summary=scalar_pb(name, float(value)))
 
     def _write(self, step: int, **content: object) -> None:
+        from tensorboard.compat.proto.event_pb2 import Event
+
         self.writer.add_event(Event(wall_time=time.time(), step=step, **content))
 
     def close(self) -> None:
@@ -272,7 +277,6 @@ class _Trainer:
         return run
 
     def learn_until(self, signals: set[int]) -> None:
-
         run = self.run
         plan = run.plan
         logged_at = run.seconds
