@@ -110,6 +110,7 @@ def test_missing_moves_are_counted_apart_in_every_form():
 
 
 def test_an_agent_that_fails_leaves_no_report(cli, tmp_path, monkeypatch):
+    pytest.importorskip("matplotlib")
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     (tmp_path / "failing.py").write_text("def agent(obs, mask):\n    raise KeyError('lost')\n")
