@@ -150,6 +150,39 @@ def test_blocks_may_call_themselves_and_each_other():
     assert kernel(lambda n: (is_even(n), factorial(n)))(4) == (True, 24)
 
 
+RECURSIVE = """
+import numpy as np
+from solitaire_env.authoring import compiled, kernel
+
+@{0}
+def is_even(n):
+    return True if n == 0 else is_odd(n - 1)
+
+@{0}
+def is_odd(n):
+    return False if n == 0 else is_even(n - 1)
+
+@{0}
+def depth(n):
+    return 0 if n == 0 else 1 + depth(np.int32(n - 1) if n % 2 else np.int64(n - 1))
+
+@{0}
+def narrowed(n):
+    return 0 if n == 0 else 1 + narrowed(np.int8(n - 1))
+
+print(kernel(lambda n: is_even(n))(4), is_odd(4))
+print(kernel(lambda n: depth(n))(5), kernel(lambda n: narrowed(n))(5))
+"""
+
+
+@pytest.mark.parametrize("decorator", ["compiled", "kernel"])
+def test_recursive_code_runs_in_a_second_process_too(tmp_path, decorator):
+    (script := tmp_path / "script.py").write_text(RECURSIVE.format(decorator))
+    for _ in range(2):
+        printed = python(script, env={"NUMBA_CACHE_DIR": str(tmp_path)}).stdout
+        assert printed.split() == ["True", "False", "5", "5"]
+
+
 def test_a_building_block_can_be_given_a_size_that_must_be_constant():
     @compiled
     def room(size):

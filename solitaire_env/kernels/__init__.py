@@ -23,7 +23,7 @@ from numba.core.event import Event, Listener, install_listener
 from numba.core.registry import CPUDispatcher
 from numpy.typing import NDArray
 
-from solitaire_env.kernels.cache import KernelCache, is_ours
+from solitaire_env.kernels.cache import KernelCache, is_ours, needs_addresses
 
 Array: TypeAlias = NDArray[Any]
 Record: TypeAlias = Any  # one element of a structured array; compiled code changes it in place
@@ -128,16 +128,17 @@ class _BlockCompiler(Compiler):  # type: ignore[misc]
         super().__init__(*args)
         library = self.state.targetctx.codegen().create_library("block")
         library.enable_object_caching()
-        library._optimize_final_module = partial(_keep_for_linking_only, library)
+        library._optimize_final_module = partial(_keep_for_linking_only, self.state)
         self.state.library = library
 
 
-def _keep_for_linking_only(library: Any) -> None:
+def _keep_for_linking_only(state: Any) -> None:
     """Set a block's code aside for its callers, and leave the JIT only what numba looks up."""
+    library = state.library
+    if needs_addresses(library, state.typemap):
+        return  # recursion calls real machine code, and numba must see what it cannot cache
     module = library._final_module
     variables = list(module.global_variables)
-    if any("numba.unresolved" in each.name or "numba.dynamic" in each.name for each in variables):
-        return  # mutual recursion calls real machine code, and numba must see what it cannot cache
     library._finalized = True
     library._get_module_for_linking()
     environments = [str(each) for each in variables if "NumbaEnv" in each.name]

@@ -28,6 +28,7 @@ from numba.core.typing.templates import builtin_registry
 # Free-threaded Python has the same cache tag as the ordinary one, and lays objects out otherwise.
 _FREE_THREADED = "t" if sysconfig.get_config_var("Py_GIL_DISABLED") else ""
 _VERSIONS = (sys.implementation.cache_tag + _FREE_THREADED, numba.__version__, np.__version__)
+_FORMAT = 2  # a new number keeps what is already on disk from being loaded
 
 # Their code is not hashed: the versions stand for it.
 _LIBRARIES = (
@@ -68,6 +69,8 @@ class KernelCache(NullCache):  # type: ignore[misc]
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
+        if needs_addresses(result.library, result.type_annotation.typemap):
+            return
         if disk := self._disk(self._name(signature, result.codegen)):
             try:
                 disk.save_overload(signature, result)
@@ -84,7 +87,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
         checks_bounds = bool(numba.config.BOUNDSCHECK)
         target = (codegen.magic_tuple(), checks_bounds, repr(numba.config.OPT), _VERSIONS)
         source = (self._function.__module__, self._fingerprint or secrets.token_hex())
-        key = repr((source, str(signature), self._options, target))
+        key = repr((source, str(signature), self._options, target, _FORMAT))
         digest = hashlib.sha256(key.encode()).hexdigest()
         return f"{self._function.__name__.strip('<>')}_{digest[:16]}"
 
@@ -110,6 +113,17 @@ class _Unkeyed(FunctionCache):  # type: ignore[misc]
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         """numba's key includes a closure's pickled cells, which differ in every process."""
         return 0
+
+
+def needs_addresses(library: Any, typemap: Mapping[str, Any]) -> bool:
+    """Whether compiled code holds an address of this process, or may be called through one.
+
+    numba makes recursive calls by address, and finds none for code that was read from disk.
+    """
+    if any(isinstance(each, numba.types.RecursiveCall) for each in typemap.values()):
+        return True
+    names = [each.name for each in library._final_module.global_variables]
+    return any("numba.unresolved" in name or "numba.dynamic" in name for name in names)
 
 
 @cache
