@@ -18,8 +18,8 @@ from threadpoolctl import threadpool_limits
 from timing import machine, table
 
 from solitaire_agents import evaluate, make_plan
-from solitaire_agents.catalogue import agent_from
-from solitaire_agents.training import make_learner
+from solitaire_agents.loading.catalogue import agent_from
+from solitaire_agents.training.learner import make_learner
 
 GOAL = 0.55
 DEALS = 10_000

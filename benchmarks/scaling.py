@@ -10,7 +10,7 @@ from statistics import median
 import peers
 from timing import machine, seconds_a_call, table, vector_step
 
-from solitaire_env.registry import IDS
+from solitaire_env.core.registry import IDS
 
 GAMES = ("pyramid", "scorpion")
 ENCODINGS = ("cards", "features", "onehot")

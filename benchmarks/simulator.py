@@ -15,8 +15,8 @@ import numpy as np
 from timing import machine, table, vector_step
 
 from solitaire_env import Simulator, game_names
+from solitaire_env.core.registry import IDS
 from solitaire_env.engine.settings import MAX_GAMES
-from solitaire_env.registry import IDS
 
 SIZE = 1024
 GAMES = sys.argv[1:] or game_names()

@@ -8,7 +8,7 @@ from timing import machine, table
 
 from solitaire_agents.evaluation.statistics import wilson
 from solitaire_env import load_game, solve_many
-from solitaire_env.registry import IDS
+from solitaire_env.core.registry import IDS
 
 # Each game, its own keywords, and how many deals to solve.
 CASES = [

@@ -11,7 +11,7 @@ import gymnasium as gym
 import peers
 from timing import ENCODINGS, GAMES, machine, seconds_a_call, table, vector_step
 
-from solitaire_env.registry import IDS
+from solitaire_env.core.registry import IDS
 
 SIZE = 1024
 BASELINE = "Gymnasium CartPole-v1"

@@ -8,7 +8,7 @@ from statistics import median
 
 import gymnasium as gym
 
-from solitaire_env.registry import IDS
+from solitaire_env.core.registry import IDS
 
 GAMES = (
     "pyramid",

@@ -4,7 +4,7 @@ import numpy as np
 from timing import machine, seconds_a_call, table
 
 from solitaire_agents import make_agent
-from solitaire_agents.players.value_network import estimate
+from solitaire_agents.networks.value_network import estimate
 from solitaire_env import Simulator, game_names
 from solitaire_env.authoring import kernel
 

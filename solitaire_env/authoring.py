@@ -1,8 +1,8 @@
 """For those who add a game or write a kernel: the `Game` contract, and what its parts need."""
 
-from solitaire_env import cards
-from solitaire_env.deals import draw_below, new_stream
-from solitaire_env.encoding import (
+from solitaire_env.core import cards
+from solitaire_env.core.deals import draw_below, new_stream
+from solitaire_env.core.encoding import (
     BITS_A_CARD,
     CARD_BITS,
     Block,
@@ -13,7 +13,7 @@ from solitaire_env.encoding import (
     note_fact,
     revealed_encoding,
 )
-from solitaire_env.game import (
+from solitaire_env.core.game import (
     Afterstates,
     DealFormat,
     Game,
@@ -24,9 +24,7 @@ from solitaire_env.game import (
     Statistic,
     Variant,
 )
-from solitaire_env.kernels import Array, Record, bits, compiled, kernel
-from solitaire_env.kernels.threads import in_parts
-from solitaire_env.scene import (
+from solitaire_env.core.scene import (
     CARD_HEIGHT,
     CARD_WIDTH,
     FAN_STEP,
@@ -38,8 +36,10 @@ from solitaire_env.scene import (
     Scene,
     Space,
 )
-from solitaire_env.solvitaire import SolvitaireFormat
+from solitaire_env.kernels import Array, Record, bits, compiled, kernel
+from solitaire_env.kernels.threads import in_parts
 from solitaire_env.testing import ContractError, check_game
+from solitaire_env.text.solvitaire import SolvitaireFormat
 from solitaire_env.text.tables import UNSEEN, Fields, TypedTable, grid_lines
 
 __all__ = [

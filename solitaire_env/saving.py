@@ -8,8 +8,11 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from solitaire_env.decks import deck_text
-from solitaire_env.files import (
+from solitaire_env.core.game import Game, load_game
+from solitaire_env.core.registry import game_names
+from solitaire_env.states.state import State
+from solitaire_env.text.decks import deck_text
+from solitaire_env.utils.files import (
     Skipped,
     decode,
     numbered_lines,
@@ -17,9 +20,6 @@ from solitaire_env.files import (
     read_text,
     write_atomically,
 )
-from solitaire_env.game import Game
-from solitaire_env.registry import game_names, load_game
-from solitaire_env.state import State
 
 TEXT_VERSION = 1
 MAX_CHARACTERS = 100_000

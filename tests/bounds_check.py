@@ -11,8 +11,8 @@ import pytest
 
 from helpers import make_vec
 from solitaire_agents import Value, make_agent, shipped_weights
-from solitaire_agents.catalogue import agent_names
-from solitaire_agents.plan import make_plan
+from solitaire_agents.loading.catalogue import agent_names
+from solitaire_agents.runs.plan import make_plan
 from solitaire_agents.training.td_lambda import TdLearner
 from solitaire_env import Simulator, load_game, solve
 from solitaire_env.authoring import bits, kernel

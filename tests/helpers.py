@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 from solitaire_env import State
+from solitaire_env.core.registry import IDS
 from solitaire_env.games import SHIPPED
-from solitaire_env.registry import IDS
 
 ROOT = Path(__file__).parent.parent
 GAMES = ["pyramid", "scorpion", "play-or-discard"]

@@ -7,10 +7,10 @@ import pytest
 
 from helpers import ALL_GAMES, GAMES, HAND_WRITTEN, assert_same, make_vec
 from solitaire_agents import evaluate, make_agent
-from solitaire_agents import weights as archive
-from solitaire_agents.catalogue import SHIPPED, agent_names
 from solitaire_agents.games import entry_of
-from solitaire_agents.weights import Weights
+from solitaire_agents.loading.catalogue import SHIPPED, agent_names
+from solitaire_agents.networks import weights as archive
+from solitaire_agents.networks.weights import Weights
 from solitaire_env import Simulator
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from helpers import ROOT, random_game, seen
 from solitaire_agents import evaluate
-from solitaire_agents.chat import ChatAgent
+from solitaire_agents.chat.agent import ChatAgent
 from solitaire_env import NO_ACTION, SolitaireEnv, State, TextEnv, deck_of
 
 

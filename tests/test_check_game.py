@@ -4,9 +4,10 @@ import gymnasium as gym
 import pytest
 
 from faulty_games import FAULTS, part, registered, start_stopped
-from solitaire_env import Simulator, State, load_game, registry
+from solitaire_env import Simulator, State, load_game
+from solitaire_env.core import registry
+from solitaire_env.core.registry import IDS
 from solitaire_env.games import SHIPPED
-from solitaire_env.registry import IDS
 from solitaire_env.testing import ContractError, check_game
 
 

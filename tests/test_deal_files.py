@@ -7,17 +7,9 @@ from types import SimpleNamespace
 import pytest
 
 from helpers import ROOT
-from solitaire_env import (
-    State,
-    deck_of,
-    deck_text,
-    decks,
-    load_game,
-    parse_deck,
-    read_deals,
-    saving,
-)
-from solitaire_env.decks import parse_deals
+from solitaire_env import State, deck_of, deck_text, load_game, parse_deck, read_deals, saving
+from solitaire_env.text import decks
+from solitaire_env.text.decks import parse_deals
 
 TYPED = ROOT / "tests/cases/typed"
 DECK = deck_of(17)

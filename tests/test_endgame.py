@@ -9,8 +9,8 @@ import pytest
 
 from helpers import ROOT, assert_same, seen
 from solitaire_agents import Lookahead, Sampler, Value, make_agent, shipped_weights
+from solitaire_agents.networks.weights import Weights
 from solitaire_agents.players import value as value_module
-from solitaire_agents.weights import Weights
 from solitaire_env import Simulator, State, load_game
 
 TOP_SCORE = {"pyramid": 24, "play-or-discard": 24, "golf": 35}

@@ -16,7 +16,7 @@ from solitaire_agents.evaluation.deals import verdicts_of
 from solitaire_agents.evaluation.hindsight import blunders
 from solitaire_agents.evaluation.statistics import wilson
 from solitaire_agents.evaluation.table import Ceiling
-from solitaire_agents.workers import Workers
+from solitaire_agents.utils.workers import Workers
 from solitaire_env import NO_ACTION, State, __version__, deck_of, load_game, load_suite, solve
 
 

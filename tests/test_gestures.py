@@ -6,11 +6,11 @@ from itertools import product
 import pytest
 
 from gestures import after, check_drop, first_moves, items_of, positions, where
-from solitaire_agents import interactive
-from solitaire_agents.interactive import Gestures, piles_of, place_of
+from solitaire_agents.ui import interactive
+from solitaire_agents.ui.interactive import Gestures, piles_of, place_of
 from solitaire_env import IllegalMoveError, card_number, card_text, game_names, load_game
 from solitaire_env.authoring import Card, Move, Space
-from solitaire_env.drawing import scene_of
+from solitaire_env.render.svg import scene_of
 
 LAID_OUT = [name for name in game_names() if load_game(name).layout]
 

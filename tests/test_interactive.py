@@ -12,9 +12,9 @@ from PIL import Image
 from helpers import random_game
 from solitaire_agents import make_agent
 from solitaire_agents.evaluation import hindsight
-from solitaire_agents.interactive import InteractiveGame, opinion_heading
-from solitaire_agents.players.agent import playthrough
-from solitaire_agents.replay import Replay, with_symbols
+from solitaire_agents.players.playing import playthrough
+from solitaire_agents.ui.interactive import InteractiveGame, opinion_heading
+from solitaire_agents.ui.replay import Replay, with_symbols
 from solitaire_env import NO_ACTION, State, load_game, solve
 from solitaire_env.authoring import HEIGHT
 

@@ -9,8 +9,8 @@ import sys
 import pytest
 from threadpoolctl import threadpool_info
 
-from solitaire_agents.workers import WorkerError, Workers, connect_to_ray
-from solitaire_env.files import write_atomically
+from solitaire_agents.utils.workers import WorkerError, Workers, connect_to_ray
+from solitaire_env.utils.files import write_atomically
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and modes")
 

@@ -9,7 +9,7 @@ import pytest
 from helpers import random_game
 from solitaire_agents import NO_ACTION, Value, compare, evaluate, make_agent, shipped_weights
 from solitaire_agents.evaluation.statistics import Luck, without_luck
-from solitaire_agents.judging import label
+from solitaire_agents.judging.labels import label
 from solitaire_env import FIRST_TRAINING_DEAL, State, load_game, load_suite
 
 DEALS = 400

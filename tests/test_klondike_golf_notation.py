@@ -8,7 +8,7 @@ from helpers import cases
 from klondike_golf import both, recorded, replayed
 from solitaire_env import IllegalMoveError, State, card_number, deck_of, load_game
 from solitaire_env.authoring import HEIGHT, WIDTH, Card, Move
-from solitaire_env.drawing import scene_of
+from solitaire_env.render.svg import scene_of
 
 
 @both

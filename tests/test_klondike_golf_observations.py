@@ -13,7 +13,7 @@ from klondike_golf import (
     replayed,
 )
 from solitaire_env import Simulator, State, load_game
-from solitaire_env.drawing import scene_of
+from solitaire_env.render.svg import scene_of
 
 
 @every_variant

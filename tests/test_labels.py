@@ -5,7 +5,7 @@ import pytest
 
 from helpers import random_game, seen
 from solitaire_agents import make_agent
-from solitaire_agents.judging import label
+from solitaire_agents.judging.labels import label
 from solitaire_env import State, solve
 
 

@@ -12,7 +12,7 @@ from solitaire_agents.evaluation.agents import make_agents
 from solitaire_agents.evaluation.hindsight import blunders
 from solitaire_agents.evaluation.statistics import paired_difference
 from solitaire_env import State, load_game, load_suite, solve
-from solitaire_env.starts import SUITES
+from solitaire_env.states.suites import SUITES
 
 
 def first_legal(obs, mask):

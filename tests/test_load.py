@@ -7,7 +7,7 @@ import gymnasium as gym
 import pytest
 
 from helpers import ROOT, needs_torch, python
-from solitaire_env import registry
+from solitaire_env.core import registry
 from test_new_game import COMMANDS
 
 EXAMPLE = ROOT / "examples/golf_with_wrap.py"

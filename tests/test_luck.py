@@ -9,11 +9,12 @@ import pytest
 from helpers import random_game
 from solitaire_agents import Value, agent_names, evaluate, make_agent, review, shipped_weights
 from solitaire_agents.evaluation.statistics import Luck, without_luck
-from solitaire_agents.judging import LuckMeter, label, shown_cards, take_out
-from solitaire_agents.players.value_network import initial_weights
+from solitaire_agents.judging.labels import label
+from solitaire_agents.judging.luck import LuckMeter, shown_cards, take_out
+from solitaire_agents.networks.value_network import initial_weights
 from solitaire_env import FIRST_TRAINING_DEAL, State, load_game
 from solitaire_env.authoring import Game, bits, compiled
-from solitaire_env.registry import game_names
+from solitaire_env.core.registry import game_names
 
 
 def moves_of(end):

@@ -16,7 +16,7 @@ from helpers import (
     random_game,
 )
 from solitaire_env import State
-from solitaire_env.registry import load_game
+from solitaire_env.core.game import load_game
 
 
 def with_hidden_cards_shuffled(state, rng):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from solitaire_agents import NO_ACTION, Agent, evaluate, make_agent
-from solitaire_agents.adapters import as_agent
-from solitaire_agents.players.agent import playthrough
+from solitaire_agents.loading.adapters import as_agent
+from solitaire_agents.players.playing import playthrough
 from solitaire_env import Simulator, State, load_game
 
 

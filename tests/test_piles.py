@@ -9,8 +9,10 @@ import numpy as np
 import pytest
 
 from helpers import ROOT, random_game
-from solitaire_env import State, load_game, register, registry, solve_many
+from solitaire_env import State, load_game, register, solve_many
 from solitaire_env.authoring import HEIGHT, WIDTH, Card, ContractError, Move, check_game
+from solitaire_env.core import registry
+from solitaire_env.core.scene import CARD_HEIGHT, CARD_WIDTH
 from solitaire_env.piles import (
     FACE_DOWN,
     NO_PILE,
@@ -28,9 +30,8 @@ from solitaire_env.piles import (
     turn_over,
     under,
 )
-from solitaire_env.piles.packed import Translator
-from solitaire_env.scene import CARD_HEIGHT, CARD_WIDTH
-from solitaire_env.testing import check_plain_rules
+from solitaire_env.piles.translator import Translator
+from solitaire_env.testing.plain_rules import check_plain_rules
 
 OTHERS = {"kit-scorpion": "scorpion", "aces-up": "aces_up", "pairs": "pairs"}
 

@@ -91,7 +91,7 @@ def test_weights_play_the_same_moves(run):
     ],
 )
 def test_runs_resume(tmp_path, run):
-    from solitaire_agents.training import resume
+    from solitaire_agents.training.loop import resume
 
     folder = shutil.copytree(RELEASED / run, tmp_path / run)
     before = json.loads((folder / "run.json").read_text())

@@ -12,9 +12,9 @@ from gymnasium.wrappers import RenderCollection
 from helpers import every_game, make, make_vec, random_game
 from solitaire_env import MissingExtraError, State, picture
 from solitaire_env.authoring import Caption, Move, Space
-from solitaire_env.drawing import item_svg, scene_of
-from solitaire_env.registry import load_game
-from solitaire_env.scene import CARD_HEIGHT, CARD_WIDTH, HEIGHT, WIDTH, Card
+from solitaire_env.core.game import load_game
+from solitaire_env.core.scene import CARD_HEIGHT, CARD_WIDTH, HEIGHT, WIDTH, Card
+from solitaire_env.render.svg import item_svg, scene_of
 
 
 def test_text_reads_like_the_table():

@@ -7,8 +7,8 @@ import pytest
 
 from helpers import random_game
 from solitaire_agents import Replay, evaluate, label, make_agent
-from solitaire_agents.judging import LuckMeter
-from solitaire_agents.reviewing import review
+from solitaire_agents.judging.luck import LuckMeter
+from solitaire_agents.ui.review import review
 from solitaire_env import State, saving
 
 WINNABLE = 3

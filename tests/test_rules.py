@@ -6,10 +6,10 @@ import pytest
 import reference
 from helpers import both_games, cases, make, make_vec
 from solitaire_env import State, solve
-from solitaire_env.cards import card_number
-from solitaire_env.deals import deck_of
-from solitaire_env.decks import deck_text
+from solitaire_env.core.cards import card_number
+from solitaire_env.core.deals import deck_of
 from solitaire_env.games.pyramid.rules import ACE_RULES, FITS
+from solitaire_env.text.decks import deck_text
 
 
 def test_deal_numbers_name_the_recorded_decks():

@@ -19,7 +19,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecNorm
 from helpers import assert_same, every_encoding, every_game, make
 from solitaire_agents import evaluate
 from solitaire_agents.sb3 import ActionScoringPolicy, make_vec_env
-from solitaire_env.registry import IDS
+from solitaire_env.core.registry import IDS
 
 
 @every_game

@@ -11,10 +11,10 @@ import pytest
 import reference
 from helpers import HAND_WRITTEN, both_games, cases, make, random_game
 from solitaire_env import State, solve, solve_many
-from solitaire_env.deals import deck_of
-from solitaire_env.registry import load_game
+from solitaire_env.core.deals import deck_of
+from solitaire_env.core.game import load_game
 from solitaire_env.solver.search import new_workspace
-from solitaire_env.starts import SUITES, load_suite
+from solitaire_env.states.suites import SUITES, load_suite
 
 
 def assert_wins(state, solution):

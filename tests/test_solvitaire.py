@@ -6,7 +6,7 @@ import pytest
 
 from helpers import ROOT
 from solitaire_env import State, deck_of, load_game, parse_deck
-from solitaire_env.solvitaire import SolvitaireFormat, layouts_in
+from solitaire_env.text.solvitaire import SolvitaireFormat, layouts_in
 
 KLONDIKE, GOLF = (load_game(game).deal_format for game in ("klondike", "golf"))
 

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from helpers import GAMES, ROOT, every_game, random_game
 from solitaire_env import State, load_game, saving
-from solitaire_env.deals import deck_of
-from solitaire_env.decks import check_deck, deck_text, parse_deals, read_deals
-from solitaire_env.files import MAX_FILE_BYTES
+from solitaire_env.core.deals import deck_of
+from solitaire_env.text.decks import check_deck, deck_text, parse_deals, read_deals
+from solitaire_env.utils.files import MAX_FILE_BYTES
 
 DECK = deck_of(0)
 TEXT = deck_text(DECK)

@@ -12,9 +12,10 @@ import pytest
 from gymnasium.error import ResetNeeded
 
 from helpers import assert_same, make, make_vec
-from solitaire_env import Simulator, solver
+from solitaire_env import Simulator
 from solitaire_env.authoring import in_parts
 from solitaire_env.kernels import threads
+from solitaire_env.solver import solving as solver
 
 
 def test_no_thread_is_left_at_work_however_often_ctrl_c_is_pressed(monkeypatch):

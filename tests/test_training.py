@@ -12,13 +12,15 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from helpers import assert_same, make_vec
 from solitaire_agents import evaluate
-from solitaire_agents.catalogue import agent_from
 from solitaire_agents.games import entry_of
-from solitaire_agents.plan import make_plan
-from solitaire_agents.players.policy import SlotReader
-from solitaire_agents.training import Validation, make_learner, train
+from solitaire_agents.loading.catalogue import agent_from
+from solitaire_agents.networks.readers import SlotReader
+from solitaire_agents.networks.weights import Weights
+from solitaire_agents.runs.plan import make_plan
+from solitaire_agents.training.learner import make_learner
+from solitaire_agents.training.loop import train
 from solitaire_agents.training.tensors import Muon
-from solitaire_agents.weights import Weights
+from solitaire_agents.training.validation import Validation
 from solitaire_env import State, deck_of, game_names, load_game
 
 SMALL = {"n_envs": 32, "n_steps": 2}

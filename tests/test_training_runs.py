@@ -22,23 +22,18 @@ from numba.core.event import Listener, install_listener
 from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
 
 from helpers import assert_same, python
-from solitaire_agents import training
 from solitaire_agents.evaluation.agents import runs_in
-from solitaire_agents.plan import make_plan
-from solitaire_agents.run import owning
-from solitaire_agents.training import (
-    Run,
-    UnfinishedWarning,
-    Validation,
-    resume,
-    train,
-)
+from solitaire_agents.networks.weights import Weights, read_archive, write_archive
+from solitaire_agents.runs.plan import make_plan
+from solitaire_agents.runs.run import owning
+from solitaire_agents.training import loop as training
 from solitaire_agents.training.a2c import A2cLearner
+from solitaire_agents.training.loop import Run, UnfinishedWarning, resume, train
 from solitaire_agents.training.seeds import train_seeds
 from solitaire_agents.training.td_lambda import TdLearner
-from solitaire_agents.weights import Weights, read_archive, write_archive
+from solitaire_agents.training.validation import Validation
 from solitaire_env import State, deck_of
-from solitaire_env.files import write_atomically
+from solitaire_env.utils.files import write_atomically
 
 TINY = {"steps": 256, "n_envs": 16, "validations": 2, "validation_deals": 20}
 LINE = "train pyramid --algo a2c " + " ".join(f"--set {k}={v}" for k, v in TINY.items())

@@ -13,9 +13,9 @@ from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 from torch import linspace, nn
 
 from solitaire_agents import evaluate, make_agent
+from solitaire_agents.networks.weights import ACTIVATIONS
 from solitaire_agents.sb3 import ActionScoringPolicy, make_vec_env
 from solitaire_agents.training.saving import save_agent
-from solitaire_agents.weights import ACTIVATIONS
 
 BRIEF = {"n_steps": 8, "batch_size": 32, "n_epochs": 2, "learning_rate": 0.01, "seed": 0}
 

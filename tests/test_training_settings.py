@@ -7,9 +7,10 @@ import pytest
 
 from helpers import ROOT, needs_torch
 from solitaire_agents.cli.train import parse_seeds, read_config
-from solitaire_agents.plan import ALGORITHMS, make_plan
-from solitaire_agents.training import Plan, Run, make_learner
-from solitaire_agents.weights import Weights
+from solitaire_agents.networks.weights import Weights
+from solitaire_agents.runs.plan import ALGORITHMS, make_plan
+from solitaire_agents.training.learner import make_learner
+from solitaire_agents.training.loop import Plan, Run
 from solitaire_env import State, deck_of, game_names, load_game
 
 

@@ -15,9 +15,9 @@ from solitaire_agents import (
     make_agent,
     shipped_weights,
 )
-from solitaire_agents.plan import make_plan
-from solitaire_agents.players import value_network as network
-from solitaire_agents.players.search import new_tree
+from solitaire_agents.networks import value_network as network
+from solitaire_agents.players.turn import new_tree
+from solitaire_agents.runs.plan import make_plan
 from solitaire_agents.training.td_lambda import TdLearner
 from solitaire_env import Simulator, load_game, load_suite
 from solitaire_env.authoring import bits, kernel

@@ -11,10 +11,10 @@ from gymnasium.wrappers.vector import DictInfoToList, RecordEpisodeStatistics
 
 from helpers import HAND_WRITTEN, assert_same, every_game, make, make_vec
 from solitaire_env import IllegalMoveError
-from solitaire_env.deals import deck_of
-from solitaire_env.decks import deck_text
+from solitaire_env.core.deals import deck_of
 from solitaire_env.engine.settings import MAX_GAMES
 from solitaire_env.envs.wrappers import MaskInObservation, VectorMaskInObservation
+from solitaire_env.text.decks import deck_text
 
 every_mode = pytest.mark.parametrize("mode", list(AutoresetMode))
 

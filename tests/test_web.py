@@ -14,8 +14,9 @@ import pytest
 from starlette.testclient import TestClient
 
 from helpers import random_game
-from solitaire_agents import make_agent, web
-from solitaire_agents.web import MAX_REQUEST_BYTES, Lobby, make_app
+from solitaire_agents import make_agent
+from solitaire_agents.ui import server as web
+from solitaire_agents.ui.server import MAX_REQUEST_BYTES, Lobby, make_app
 from solitaire_env import State, saving
 
 OPENING = State.new("pyramid", deal=0)

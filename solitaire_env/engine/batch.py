@@ -12,6 +12,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box
 
+from solitaire_env.core.game import MAX_STEPS, Game
 from solitaire_env.engine import steps
 from solitaire_env.engine.moving import as_bytes, masks_of, observer_of
 from solitaire_env.engine.pool import Pool, Starts, pool_of
@@ -24,13 +25,12 @@ from solitaire_env.engine.settings import (
     seed_or_random,
 )
 from solitaire_env.engine.simulator import Simulator
-from solitaire_env.errors import IllegalMoveError, check_integer
-from solitaire_env.game import MAX_STEPS, Game
 from solitaire_env.kernels import Array
 from solitaire_env.kernels.threads import MAX_THREADS, in_parts
-from solitaire_env.starts import Items, check_starts
-from solitaire_env.state import State, check_state
-from solitaire_env.stored import PICKLE_VERSION, pickled, restored, take_version
+from solitaire_env.states.starts import Items, check_starts
+from solitaire_env.states.state import State, check_state
+from solitaire_env.utils.errors import IllegalMoveError, check_integer
+from solitaire_env.utils.migrations import PICKLE_VERSION, batch_fields, restored
 
 _LARGE = 4_000_000  # bytes
 
@@ -92,7 +92,6 @@ def info_of(mask: Array, score: int, won: bool, illegal: bool) -> dict[str, Any]
     return {"action_mask": mask, "score": score, "is_success": won, "illegal_move": illegal}
 
 
-@pickled
 class Batch:
     """Episodes of many games, on which to build an adapter for another library.
 
@@ -151,23 +150,14 @@ class Batch:
         self.observer = self.observer or observer_of(self.game, self.settings.obs)
 
     def __getstate__(self) -> dict[str, Any]:
-        kept = ("game", "size", "threads", "settings", "started")
+        kept = ("game", "size", "threads", "settings", "started", "_starts")
         with self._lock:
             state = {name: getattr(self, name) for name in kept}
-            return {
-                **state,
-                "_supply": self._starts,
-                "seats": self.episodes.copy(),
-                "version": PICKLE_VERSION,
-            }
+            return {**state, "episodes": self.episodes.copy(), "version": PICKLE_VERSION}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self._starts = vars(self).pop("_supply", None)
-        if take_version(vars(self)) == 1:
-            self.settings = Settings.checked(self.game, vars(self.settings))
-            self._starts = Starts(self.game, self.settings)
-        self.episodes = restored(vars(self).pop("seats"), steps.episode_type(self.game))
+        vars(self).update(batch_fields(state))
+        self.episodes = restored(self.episodes, steps.episode_type(self.game))
         self._equip()
 
     def observation_space(self) -> Box:

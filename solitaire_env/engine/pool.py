@@ -5,14 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from solitaire_env.core.game import Game
 from solitaire_env.engine import steps
 from solitaire_env.engine.settings import Settings
-from solitaire_env.game import Game
 from solitaire_env.kernels import Array
-from solitaire_env.solver import solve_many, solver_for, winnable_deals
-from solitaire_env.starts import Items, check_starts, deals_and_decks
-from solitaire_env.state import State
-from solitaire_env.stored import pickled, restored
+from solitaire_env.solver.dealing import winnable_deals
+from solitaire_env.solver.solving import solve_many, solver_for
+from solitaire_env.states.starts import Items, check_starts, deals_and_decks
+from solitaire_env.states.state import State
+from solitaire_env.utils.migrations import restored
 
 ENTRY = np.dtype(
     [
@@ -24,7 +25,6 @@ ENTRY = np.dtype(
 )
 
 
-@pickled
 class Pool(NamedTuple):
     """An entry for each start, and a table for each deck or state among them."""
 
@@ -93,7 +93,6 @@ def check_weights(weights: Any, size: int) -> Array:
     return given.astype(np.float64)
 
 
-@pickled
 class Starts:
     """`pool` is what kernels draw from. While it is empty, they draw from all deals."""
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_env.cards import NO_CARD
-from solitaire_env.encoding import Encoding
+from solitaire_env.core.cards import NO_CARD
+from solitaire_env.core.encoding import Encoding
+from solitaire_env.core.game import Game, Variant
 from solitaire_env.engine.moving import as_bytes, observe_at, observer_of
 from solitaire_env.engine.settings import check_size
-from solitaire_env.game import Game, Variant
 from solitaire_env.kernels import Array, kernel
 from solitaire_env.kernels.threads import in_parts
 

@@ -7,19 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_env.cards import NO_CARD
-from solitaire_env.deals import LAST_DEAL
-from solitaire_env.errors import check_choice, check_integer
-from solitaire_env.game import Game, Variant
+from solitaire_env.core.cards import NO_CARD
+from solitaire_env.core.deals import LAST_DEAL
+from solitaire_env.core.game import Game, Variant
 from solitaire_env.kernels import Array
-from solitaire_env.stored import pickled
+from solitaire_env.utils.errors import check_choice, check_integer
 
 REWARDS = ("progress", "win", "score")
 ON_ILLEGAL = ("ignore", "lose", "raise")
 SHARED = ("obs", "reward", "on_illegal", "skip_forced", "winnable_only")
 
 
-@pickled
 @dataclass(frozen=True)
 class Settings:
     """An environment's keywords, checked and with their defaults filled in."""

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_env.cards import card_text
-from solitaire_env.deals import streams_for
+from solitaire_env.core.cards import card_text
+from solitaire_env.core.deals import streams_for
+from solitaire_env.core.game import Game, Variant, load_game
 from solitaire_env.engine import simulator_kernels
 from solitaire_env.engine.moving import as_bytes, masks_of, observer_of
 from solitaire_env.engine.reading import observation_in, positions_from
@@ -21,22 +22,19 @@ from solitaire_env.engine.settings import (
     seed_or_random,
 )
 from solitaire_env.engine.simulator_kernels import AfterstateRows, afterstates_of
-from solitaire_env.errors import IllegalMoveError, check_integer
-from solitaire_env.game import Game, Variant
 from solitaire_env.kernels import Array
 from solitaire_env.kernels.threads import MAX_THREADS, in_parts
-from solitaire_env.registry import load_game
-from solitaire_env.solver import BUDGET, solve_positions
-from solitaire_env.starts import laid_out, one_a_game, states_among
-from solitaire_env.state import State
-from solitaire_env.stored import PICKLE_VERSION, pickled, restored, take_version
+from solitaire_env.solver.solving import BUDGET, solve_positions
+from solitaire_env.states.starts import laid_out, one_a_game, states_among
+from solitaire_env.states.state import State
 from solitaire_env.text.tables import says_lost
+from solitaire_env.utils.errors import IllegalMoveError, check_integer
+from solitaire_env.utils.migrations import PICKLE_VERSION, restored, take_version
 
 _KEYWORDS = ("obs", "reward", "skip_forced")
 _RESAMPLING, _ROLLING = 1, 2  # so that one seed can be given to both
 
 
-@pickled
 class Simulator:
     """Up to 2,097,152 games with their hidden cards. Each method is one compiled call for all.
 

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solitaire_env.cards import ALL_CARDS, NO_CARD
-from solitaire_env.deals import draw_below
+from solitaire_env.core.cards import ALL_CARDS, NO_CARD
+from solitaire_env.core.deals import draw_below
+from solitaire_env.core.game import Game
 from solitaire_env.engine.moving import (
     as_bytes,
     game_too_long,
@@ -17,12 +18,10 @@ from solitaire_env.engine.moving import (
     observer_of,
     random_action,
 )
-from solitaire_env.errors import check_choice
-from solitaire_env.game import Game
 from solitaire_env.kernels import Array, Record, compiled, kernel
 from solitaire_env.kernels.bits import count, has, lowest, scratch
 from solitaire_env.kernels.threads import in_parts
-from solitaire_env.stored import pickled
+from solitaire_env.utils.errors import check_choice
 
 
 @cache
@@ -196,7 +195,6 @@ def arranger(game: Game) -> Callable[..., tuple[int, int]]:
     return arrange
 
 
-@pickled
 class AfterstateRows(NamedTuple):
     """What each legal action leads to, before any hidden card is shown. Each field is an array.
 

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from solitaire_env.deals import STREAM, draw, draw_deal, shuffle
+from solitaire_env.core.deals import STREAM, draw, draw_deal, shuffle
+from solitaire_env.core.game import Game, Variant
 from solitaire_env.engine.moving import legal_in, mover, observe_at, random_action
 from solitaire_env.engine.settings import ON_ILLEGAL, REWARDS, Settings
-from solitaire_env.game import Game, Variant
 from solitaire_env.kernels import Array, Record, brief_kernel, compiled, kernel
 from solitaire_env.kernels.bits import copy, has, unpack
-from solitaire_env.state import State
+from solitaire_env.states.state import State
 
 # What `restart` does with an episode: draws a start, takes the one with its index, or only looks.
 DRAW, GIVEN, LOOK = range(3)

@@ -5,19 +5,17 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from solitaire_env.core.game import load_game
 from solitaire_env.engine.batch import Batch, info_of
 from solitaire_env.engine.simulator import Simulator
 from solitaire_env.engine.steps import sample_one
-from solitaire_env.errors import check_integer
+from solitaire_env.envs.render_modes import RENDER_METADATA, Renderer
 from solitaire_env.kernels import Array
-from solitaire_env.registry import load_game
-from solitaire_env.render import RENDER_METADATA, Renderer
-from solitaire_env.starts import read_options
-from solitaire_env.state import State
-from solitaire_env.stored import pickled
+from solitaire_env.states.starts import read_options
+from solitaire_env.states.state import State
+from solitaire_env.utils.errors import check_integer
 
 
-@pickled
 class SolitaireEnv(gymnasium.Env[Array, Any]):
     """One game of solitaire. `gym.make` gives it.
 

@@ -9,21 +9,18 @@ from gymnasium.spaces import Box, Discrete, MultiDiscrete
 from gymnasium.vector import AutoresetMode, VectorEnv
 from numpy.lib.stride_tricks import as_strided
 
+from solitaire_env.core.game import MAX_STEPS, load_game
 from solitaire_env.engine.batch import Batch, View
 from solitaire_env.engine.simulator import Simulator
-from solitaire_env.errors import check_choice
-from solitaire_env.game import MAX_STEPS
+from solitaire_env.envs.render_modes import RENDER_METADATA, Renderer
 from solitaire_env.kernels import Array
-from solitaire_env.registry import load_game
-from solitaire_env.render import RENDER_METADATA, Renderer
-from solitaire_env.starts import read_options
-from solitaire_env.state import State
-from solitaire_env.stored import pickled
+from solitaire_env.states.starts import read_options
+from solitaire_env.states.state import State
+from solitaire_env.utils.errors import check_choice
 
 _OPTIONS = ("deal", "deck", "state", "deals", "decks", "states", "reset_mask")
 
 
-@pickled
 class SolitaireVectorEnv(VectorEnv[Array, Any, Array]):
     """Many games, which return what a SyncVectorEnv of them would. `gym.make_vec` gives it.
 

@@ -12,17 +12,14 @@ from gymnasium.utils import RecordConstructorArgs
 from gymnasium.vector import VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space, create_shared_memory
 
+from solitaire_env.core.game import MAX_NO_ACTIONS, NO_ACTION, load_game
 from solitaire_env.envs.single import SolitaireEnv
-from solitaire_env.errors import check_choice
-from solitaire_env.game import MAX_NO_ACTIONS, NO_ACTION
 from solitaire_env.kernels import Array
-from solitaire_env.registry import load_game
-from solitaire_env.state import State
-from solitaire_env.stored import pickled
+from solitaire_env.states.state import State
 from solitaire_env.text.chat import MAX_REPLY_CHARACTERS, introduction, move_in, question
+from solitaire_env.utils.errors import check_choice
 
 
-@pickled
 class _Keys(NamedTuple):
     obs: str
     mask: str
@@ -44,7 +41,6 @@ _LIBRARIES = {
 }
 
 
-@pickled
 class MaskInObservation(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
     """Makes one game's observation a dict with the mask, under the keys that a library expects.
 
@@ -77,7 +73,6 @@ class MaskInObservation(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructor
         return self._keys.join(obs, info["action_mask"]), reward, terminated, truncated, info
 
 
-@pickled
 class VectorMaskInObservation(VectorWrapper):
     """`MaskInObservation` for a vector environment, in any autoreset mode.
 
@@ -117,7 +112,6 @@ class VectorMaskInObservation(VectorWrapper):
         return self._keys.join(obs, infos["action_mask"]), rewards, terminated, truncated, infos
 
 
-@pickled
 class _AnyText(Text):
     """Samples are plain ASCII, but models and users' games may write any character."""
 
@@ -136,7 +130,6 @@ def _refuse_shared_memory(space: _AnyText, *args: Any, **kwargs: Any) -> NoRetur
     )
 
 
-@pickled
 class TextEnv(gymnasium.Wrapper[str, str, Any, Any], RecordConstructorArgs):
     """Gives a prompt as each observation, and takes a model's reply as each action.
 

@@ -1,13 +1,5 @@
 """The games. Each is one file, or a folder with the same file names as the others."""
 
-# Each game's short name and id. Its module has the short name, with underscores.
-SHIPPED = {
-    "pyramid": "solitaire/PyramidBuilder-v0",
-    "scorpion": "solitaire/TriangleScorpion-v0",
-    "play-or-discard": "solitaire/PlayOrDiscard-v0",
-    "klondike": "solitaire/Klondike-v0",
-    "golf": "solitaire/Golf-v0",
-    "tripeaks": "solitaire/TriPeaks-v0",
-    "black-hole": "solitaire/BlackHole-v0",
-    "vegas": "solitaire/Vegas-v0",
-}
+from solitaire_env.games.ids import SHIPPED
+
+__all__ = ["SHIPPED"]

@@ -1,8 +1,8 @@
 """Black Hole."""
 
-from solitaire_env.cards import card_number
+from solitaire_env.core.cards import card_number
 from solitaire_env.piles import PileGame, Table, height, pile_of, rank, top
-from solitaire_env.solvitaire import SolvitaireFormat
+from solitaire_env.text.solvitaire import SolvitaireFormat
 
 RULES = """
 Play all 51 cards of the 17 piles onto the hole, which starts with the ace of spades.

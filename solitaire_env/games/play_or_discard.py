@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_env.cards import card_text, plain_cards
-from solitaire_env.encoding import Block, Encoding, Field, action_encodings, revealed_encoding
-from solitaire_env.game import NO_ACTION, Game, Variant
+from solitaire_env.core.cards import card_text, plain_cards
+from solitaire_env.core.encoding import Block, Encoding, Field, action_encodings, revealed_encoding
+from solitaire_env.core.game import NO_ACTION, Game, Variant
+from solitaire_env.core.scene import Move, Scene, Space
+from solitaire_env.core.view import Pile, PileMove, token_encodings, write_action
 from solitaire_env.games.pyramid import display, encodings
 from solitaire_env.games.pyramid import rules as pyramid
 from solitaire_env.games.pyramid.facts import FACTS
@@ -25,9 +27,7 @@ from solitaire_env.games.pyramid.rules import (
 )
 from solitaire_env.kernels import Array, Record, compiled, kernel
 from solitaire_env.kernels.bits import count, has, lowest
-from solitaire_env.scene import Move, Scene, Space
 from solitaire_env.text.tables import Fields
-from solitaire_env.view import Pile, PileMove, token_encodings, write_action
 
 LEAVE = 0
 PLAY = 1

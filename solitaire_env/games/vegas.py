@@ -23,7 +23,7 @@ from solitaire_env.piles import (
     turn_over,
     under,
 )
-from solitaire_env.solvitaire import SolvitaireFormat
+from solitaire_env.text.solvitaire import SolvitaireFormat
 
 RULES = """
 Build each suit on its foundation, from ace to king. No card comes back from there.

@@ -11,7 +11,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from solitaire_env.kernels import Array, compiled
+from solitaire_env.kernels.jit import Array, compiled
 
 _OCTETS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
 _ONES = 0x0101010101010101

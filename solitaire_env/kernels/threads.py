@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_env.kernels import Array
+from solitaire_env.kernels.jit import Array
 
 MAX_THREADS = 256
 

@@ -1,7 +1,7 @@
 """A kit for games whose cards lie in piles. From a short file it derives all that a game has."""
 
-from solitaire_env.cards import NO_CARD
-from solitaire_env.piles.builder import PileGame, PlainGame
+from solitaire_env.core.cards import NO_CARD
+from solitaire_env.piles.builder import PileGame
 from solitaire_env.piles.design import FACE_DOWN, NO_PILE, STOCK
 from solitaire_env.piles.plain import (
     ACE,
@@ -25,6 +25,7 @@ from solitaire_env.piles.plain import (
     turn_over,
     under,
 )
+from solitaire_env.piles.plain_game import PlainGame
 
 __all__ = [
     "ACE",

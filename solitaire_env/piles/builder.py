@@ -1,4 +1,4 @@
-"""What an author of a game of piles uses: `PileGame` to build it, and `PlainGame` to debug it."""
+"""`PileGame`, with which an author builds a game of piles."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -7,11 +7,8 @@ from inspect import cleandoc, signature
 from types import FunctionType, SimpleNamespace
 from typing import Any, Literal
 
-from solitaire_env.cards import SUIT_NAMES, cards_among, words_of
-from solitaire_env.deals import deck_of
-from solitaire_env.errors import IllegalMoveError, check_choice, check_integer
-from solitaire_env.game import MAX_ACTIONS, MAX_STEPS, DealFormat, Game
-from solitaire_env.piles import notation, plain
+from solitaire_env.core.cards import SUIT_NAMES, cards_among, words_of
+from solitaire_env.core.game import MAX_ACTIONS, MAX_STEPS, DealFormat, Game
 from solitaire_env.piles.compiled import Engine
 from solitaire_env.piles.design import (
     MAX_KEYWORDS,
@@ -26,11 +23,13 @@ from solitaire_env.piles.design import (
 from solitaire_env.piles.encodings import bit_encodings, cards_encoding, hidden_part, tokens_of
 from solitaire_env.piles.facts import facts_of
 from solitaire_env.piles.features import features_and_moves
-from solitaire_env.piles.notation import PileNotation, table_text
-from solitaire_env.piles.packed import POSITION, Translator
+from solitaire_env.piles.notation import PileNotation
+from solitaire_env.piles.packed import POSITION
 from solitaire_env.piles.picture import lay_out
 from solitaire_env.piles.plain import Table, draw, height, turn_over
 from solitaire_env.piles.pruning import afterstate_key, pruning_part
+from solitaire_env.piles.translator import Translator
+from solitaire_env.utils.errors import check_choice, check_integer
 
 Piles = int | Iterable[int]
 Functions = Function | Sequence[Function]
@@ -403,93 +402,3 @@ def _check_action_count(design: Design) -> None:
             f" In order, its moves have {', '.join(map(str, shares))}{conceding}."
             " Another `each` may need fewer"
         )
-
-
-def design_of(game: Game) -> Design | None:
-    """The design of a game that was made with the kit."""
-    return getattr(game.rules, "design", None)
-
-
-class PlainGame:
-    """One deal, played by the author's functions as they are, so `print` and debuggers work.
-
-    Args:
-        game: What `PileGame.build` returned.
-        deal: A deal number.
-        **keywords: The game's own.
-
-    Attributes:
-        table: What the rules are given.
-        legal: The legal actions; none once the game is over.
-        moves: The moves so far, in words.
-
-    Examples:
-        >>> from solitaire_env.piles import PlainGame
-        >>> plain = PlainGame(load_game("tripeaks"), deal=0)
-        >>> plain.play(18)
-        >>> plain.play("turn")
-        >>> plain.score, len(plain.moves)
-        (1, 2)
-    """
-
-    def __init__(self, game: Game, deal: int = 0, **keywords: Any) -> None:
-        if (design := design_of(game)) is None:
-            raise ValueError(f"{game.title} was not made with PileGame")
-        self.table = Table(design, list(game.variant(**keywords).values()))
-        self.moves: list[str] = []
-        self._hidden: dict[tuple[int, int], int] = {}  # by pile and level
-        starts = [pile.starts for pile in design.piles]
-        self.table.known = [[] if card is None else [card] for card in starts]
-        dealt = [card for card in deck_of(deal) if card not in starts]
-        for card, (pile, level) in zip(dealt, design.dealt_to, strict=True):
-            if level < design.piles[pile].face_down:
-                self._hidden[pile, level] = card
-            else:
-                self.table.known[pile].append(card)
-        self.legal = plain.legal_actions(self.table)
-        if not self.legal and not self.won and design.concede is not None:
-            self.legal = [design.concede]
-
-    def __str__(self) -> str:
-        return table_text(self.table)
-
-    @property
-    def score(self) -> int:
-        """The score so far."""
-        return int(self.table.design.score(self.table))
-
-    @property
-    def won(self) -> bool:
-        """Whether the game is over and won."""
-        return self.score >= self.table.design.wins_at
-
-    def describe(self, action: int) -> str:
-        """A legal action in words."""
-        return notation.describe(self.table, action)
-
-    def play(self, move: int | str) -> None:
-        """Take an action, or a move in words. IllegalMoveError names the rule that it breaks."""
-        table = self.table.copy()  # so that an error in a rule changes nothing
-        if not self.legal:
-            raise IllegalMoveError("the game is over")
-        action = notation.parse(table, move) if isinstance(move, str) else move
-        action = check_integer("an action", action, 0, table.design.action_count - 1)
-        if action not in self.legal:
-            raise IllegalMoveError(notation.refusal(table, action))
-        described = notation.describe(table, action)
-        legal = []
-        if action != table.design.concede:
-            plain.act(table, action)
-            self._show_cards(table)
-            legal = plain.legal_actions(table)
-        self.table = table
-        self.legal = legal
-        self.moves = [*self.moves, described]
-
-    def _show_cards(self, table: Table) -> None:
-        for pile in plain.exposed_face_down(table):
-            table.face_down[pile] -= 1
-            table.known[pile].append(self._hidden[pile, table.face_down[pile]])
-        while table.drawn:
-            card = self._hidden[STOCK, table.face_down[STOCK] + len(table.drawn) - 1]
-            table.known[table.drawn.pop(0)].append(card)

@@ -6,21 +6,13 @@ from itertools import product
 
 import numpy as np
 
-from solitaire_env.cards import ALL_CARDS, NO_CARD
+from solitaire_env.core.cards import ALL_CARDS, NO_CARD
 from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import copy, has, lowest
 from solitaire_env.piles import packed
 from solitaire_env.piles.design import FACE_DOWN, MAX_KEYWORDS, STOCK, Design, Function, set_of
-from solitaire_env.piles.packed import (
-    SLOTS,
-    TABLE,
-    Translator,
-    height,
-    pile_of,
-    show,
-    top,
-    turn_later,
-)
+from solitaire_env.piles.packed import SLOTS, TABLE, height, pile_of, show, top, turn_later
+from solitaire_env.piles.translator import Translator
 
 # Each takes the table, the index of a move, its card and its target.
 Allows = Callable[[Record, int, int, int], bool]

@@ -6,7 +6,8 @@ from functools import cache, cached_property
 from statistics import mean
 from typing import Any, NamedTuple
 
-from solitaire_env.cards import NO_CARD
+from solitaire_env.core.cards import NO_CARD
+from solitaire_env.core.game import Game
 
 FACE_DOWN = NO_CARD + 1  # in place of a card that has not been shown
 NO_PILE = 0
@@ -200,3 +201,8 @@ def covering_rows(design: Design, kind: str) -> list[dict[int, float]]:
         lanes |= row
         rows.append(row)
     return rows[::-1]
+
+
+def design_of(game: Game) -> Design | None:
+    """The design of a game that was made with the kit."""
+    return getattr(game.rules, "design", None)

@@ -6,15 +6,22 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from solitaire_env import view
-from solitaire_env.cards import NO_CARD
-from solitaire_env.encoding import BITS_A_CARD, CARD_BITS, Block, Encoding, Field, revealed_encoding
+from solitaire_env.core import view
+from solitaire_env.core.cards import NO_CARD
+from solitaire_env.core.encoding import (
+    BITS_A_CARD,
+    CARD_BITS,
+    Block,
+    Encoding,
+    Field,
+    revealed_encoding,
+)
+from solitaire_env.core.view import token_encodings, write_action
 from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import copy, count, has, lowest, scratch, unpack
 from solitaire_env.piles.compiled import Engine, constants_of, turn_exposed
 from solitaire_env.piles.design import FACE_DOWN, NO_PILE, STOCK, Design
 from solitaire_env.piles.packed import SLOTS, face_down, height, pile_of, show, under
-from solitaire_env.view import token_encodings, write_action
 
 _MOST_REDEALS = 4  # that `onehot` tells apart
 

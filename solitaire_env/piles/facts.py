@@ -10,8 +10,8 @@ from math import prod
 
 import numpy as np
 
-from solitaire_env.cards import NO_CARD
-from solitaire_env.encoding import Encoding, facts_encoding, note_fact
+from solitaire_env.core.cards import NO_CARD
+from solitaire_env.core.encoding import Encoding, facts_encoding, note_fact
 from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import count, has, lowest, scratch
 from solitaire_env.piles.compiled import constants_of, routes_of

@@ -7,8 +7,8 @@ one is legal, the first plain move of a card, with no card shown.
 
 import numpy as np
 
-from solitaire_env.cards import NO_CARD
-from solitaire_env.encoding import Block, Encoding, Field, action_encodings, ratio
+from solitaire_env.core.cards import NO_CARD
+from solitaire_env.core.encoding import Block, Encoding, Field, action_encodings, ratio
 from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import count, has, lowest, scratch
 from solitaire_env.piles.compiled import Engine, constants_of, legal, routes_of

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from solitaire_env.cards import NO_CARD, card_text
-from solitaire_env.game import Variant
+from solitaire_env.core.cards import NO_CARD, card_text
+from solitaire_env.core.game import Variant
+from solitaire_env.core.view import Pile, PileMove
 from solitaire_env.kernels import Record
 from solitaire_env.piles.design import NO_PILE, STOCK, Design, covering_rows
 from solitaire_env.piles.plain import (
@@ -28,7 +29,6 @@ from solitaire_env.piles.plain import (
 )
 from solitaire_env.text.moves import CONCEDE, Grammar
 from solitaire_env.text.tables import Fields, TableForm
-from solitaire_env.view import Pile, PileMove
 
 _LANE = 4  # characters for each card of a row
 # The labels that the stock's known cards may have, with the style of each. The first is printed.

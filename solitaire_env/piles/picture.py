@@ -4,14 +4,14 @@ from functools import cache
 from math import ceil
 from typing import NamedTuple
 
-from solitaire_env import scene as items
-from solitaire_env.cards import NO_CARD, SUIT_SYMBOLS, card_text
+from solitaire_env.core import scene as items
+from solitaire_env.core.cards import NO_CARD, SUIT_SYMBOLS, card_text
+from solitaire_env.core.scene import CARD_HEIGHT, CARD_WIDTH, FAN_STEP, HEIGHT, WIDTH, Scene
 from solitaire_env.kernels import Record
 from solitaire_env.piles import plain
 from solitaire_env.piles.design import NO_PILE, STOCK, Design, Move, covering_rows
 from solitaire_env.piles.notation import standing, stands_for
 from solitaire_env.piles.plain import Table, above, height, pile_of, redeals
-from solitaire_env.scene import CARD_HEIGHT, CARD_WIDTH, FAN_STEP, HEIGHT, WIDTH, Scene
 
 _MARGIN = 12
 _FOOTER = 32  # for the score

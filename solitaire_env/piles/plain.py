@@ -9,7 +9,7 @@ from copy import copy
 from inspect import getdoc
 from typing import NamedTuple
 
-from solitaire_env.cards import NO_CARD, card_text
+from solitaire_env.core.cards import NO_CARD, card_text
 from solitaire_env.kernels import Record
 from solitaire_env.piles.design import FACE_DOWN, NO_PILE, STOCK, Design, Function, Move
 

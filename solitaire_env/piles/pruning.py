@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_env.cards import NO_CARD
-from solitaire_env.deals import draw_below
+from solitaire_env.core.cards import NO_CARD
+from solitaire_env.core.deals import draw_below
 from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import count, has, lowest, mix
 from solitaire_env.piles.compiled import constants_of
 from solitaire_env.piles.design import Design, Function, set_of
-from solitaire_env.piles.packed import FOR_HINTS, SLOTS, Translator, height, pile_of, redeals, top
+from solitaire_env.piles.packed import FOR_HINTS, SLOTS, height, pile_of, redeals, top
+from solitaire_env.piles.translator import Translator
 
 Hinted = Callable[[Record], int]  # the legal actions for which a hint holds
 

@@ -14,7 +14,7 @@ from functools import cache
 
 import numpy as np
 
-from solitaire_env.cards import ALL_CARDS, NO_CARD
+from solitaire_env.core.cards import ALL_CARDS, NO_CARD
 from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import count, has, indices_of, lowest, members_of
 from solitaire_env.piles.design import FACE_DOWN, STOCK, Design, Move, set_of

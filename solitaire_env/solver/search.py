@@ -13,8 +13,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from solitaire_env.deals import STREAM
-from solitaire_env.game import Game
+from solitaire_env.core.deals import STREAM
+from solitaire_env.core.game import Game
 from solitaire_env.kernels import Array, Record, compiled
 
 UNWINNABLE = 0

@@ -8,16 +8,16 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from solitaire_env.deals import deck_of
-from solitaire_env.decks import check_deck
+from solitaire_env.core.deals import deck_of
+from solitaire_env.core.game import Game, Variant
+from solitaire_env.core.scene import Move
+from solitaire_env.core.view import TOKENS
 from solitaire_env.engine import simulator_kernels
 from solitaire_env.engine.moving import observer_of
 from solitaire_env.engine.reading import field_at, read_fields
-from solitaire_env.game import Game, Variant
 from solitaire_env.kernels import Array, Record
 from solitaire_env.kernels.bits import members_of
-from solitaire_env.scene import Move
-from solitaire_env.view import TOKENS
+from solitaire_env.text.decks import check_deck
 
 _MARGIN, _UNTOUCHED = 4096, 0xA5  # bytes on both sides of a row, and what they hold
 _AT_ONCE = 500  # positions

@@ -1,1 +1,1 @@
-"""Games in words: their rules, their tables, and the replies of language models."""
+"""Games in words: tables, moves, decks, and the prompts and replies of language models."""

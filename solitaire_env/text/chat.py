@@ -5,7 +5,7 @@ A reply is read in three steps: drop the reasoning, take the marked answer, and 
 
 import re
 
-from solitaire_env.game import MAX_NO_ACTIONS, Game, Notation, Variant
+from solitaire_env.core.game import MAX_NO_ACTIONS, Game, Notation, Variant
 from solitaire_env.kernels import Record
 
 _CARDS = "A card is written as its rank (A, 2 to 9, T, J, Q, K) and its suit (C, D, H, S)."

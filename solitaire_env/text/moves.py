@@ -12,8 +12,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
-from solitaire_env.cards import SUIT_NAMES, card_text, cards_among, words_of
-from solitaire_env.view import Pile, PileMove
+from solitaire_env.core.cards import SUIT_NAMES, card_text, cards_among, words_of
+from solitaire_env.core.view import Pile, PileMove
 
 TURN = "turn the stock"
 CONCEDE = "concede"

@@ -8,8 +8,8 @@ from itertools import zip_longest
 from string import Formatter
 from typing import NamedTuple, TypeAlias
 
-from solitaire_env.cards import CARD_PATTERN, NO_CARD, card_number, card_text, plain_cards
-from solitaire_env.view import Pile
+from solitaire_env.core.cards import CARD_PATTERN, NO_CARD, card_number, card_text, plain_cards
+from solitaire_env.core.view import Pile
 
 MAX_TABLE_CHARACTERS = 100_000
 UNSEEN = -1  # a card that is written as ## or ?

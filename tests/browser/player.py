@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from playwright.sync_api import expect
 
 from helpers import random_game
-from solitaire_agents.replay import with_symbols
+from solitaire_agents.ui.replay import with_symbols
 from solitaire_env import State, load_game, saving, solve
 from solitaire_env.authoring import Move
-from solitaire_env.drawing import scene_of
+from solitaire_env.render.svg import scene_of
 
 
 class Player:

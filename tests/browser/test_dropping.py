@@ -5,11 +5,11 @@ from player import Player, moves_of
 from playwright.sync_api import expect
 
 from gestures import after, check_drop, first_moves, positions, where
-from solitaire_agents.interactive import Gestures, piles_of, place_of
-from solitaire_agents.replay import with_symbols
+from solitaire_agents.ui.interactive import Gestures, piles_of, place_of
+from solitaire_agents.ui.replay import with_symbols
 from solitaire_env import IllegalMoveError, card_number, game_names, load_game
 from solitaire_env.authoring import Move
-from solitaire_env.drawing import scene_of
+from solitaire_env.render.svg import scene_of
 
 # Thousands of drags are made inside the page. The tests below make a few with the real mouse.
 DROP_ALL = """async (drops) => {

@@ -11,8 +11,8 @@ from gestures import first_moves, where
 from helpers import random_game
 from solitaire_agents import evaluate, make_agent
 from solitaire_agents.evaluation.pages import to_html
-from solitaire_agents.players.agent import playthrough
-from solitaire_agents.replay import Replay
+from solitaire_agents.players.playing import playthrough
+from solitaire_agents.ui.replay import Replay
 from solitaire_env import State, card_number, game_names, load_game, solve
 
 GAMES = [*dict.fromkeys([*game_names(), "high-or-low"])]

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from gestures import first_moves, where
 from solitaire_agents import make_agent
-from solitaire_agents.interactive import InteractiveGame
+from solitaire_agents.ui.interactive import InteractiveGame
 from solitaire_env import State, card_number, solve
 
 OPENING = State.new("pyramid", deal=0)

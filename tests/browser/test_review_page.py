@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from solitaire_agents import Replay, evaluate
-from solitaire_agents.replay import with_symbols
-from solitaire_agents.reviewing import review
+from solitaire_agents.ui.replay import with_symbols
+from solitaire_agents.ui.review import review
 
 
 @pytest.fixture(scope="module")

@@ -11,10 +11,10 @@ from ray.cluster_utils import Cluster
 
 from helpers import ROOT, DiesOnce, assert_beats_random, assert_same, python, untimed
 from solitaire_agents import evaluate
-from solitaire_agents.plan import make_plan
-from solitaire_agents.training import Run, UnfinishedWarning
+from solitaire_agents.runs.plan import make_plan
+from solitaire_agents.training.loop import Run, UnfinishedWarning
 from solitaire_agents.training.seeds import train_seeds
-from solitaire_agents.workers import WorkerError, Workers
+from solitaire_agents.utils.workers import WorkerError, Workers
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -8,8 +8,8 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
-from solitaire_agents.chat import Messages, Reply
-from solitaire_env.errors import require
+from solitaire_agents.chat.conversation import Messages, Reply
+from solitaire_env.utils.errors import require
 
 TIMEOUT = 600.0  # seconds
 RETRIES = 4  # the client waits longer before each, 7 seconds in all, and heeds Retry-After

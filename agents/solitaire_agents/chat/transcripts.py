@@ -16,14 +16,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solitaire_agents.chat import ChatAgent, Transcript, Turn, side_by_side
-from solitaire_agents.players.agent import Agent, AgentError
-from solitaire_agents.workers import Progress
+from solitaire_agents.chat.agent import ChatAgent, side_by_side
+from solitaire_agents.chat.conversation import Transcript, Turn
+from solitaire_agents.players.agent import Agent
+from solitaire_agents.players.playing import AgentError
+from solitaire_agents.utils.migrations import transcript_fields
+from solitaire_agents.utils.workers import Progress
 from solitaire_env import IllegalMoveError, State, deck_text
 from solitaire_env.authoring import Array
 from solitaire_env.engine.batch import Batch
-from solitaire_env.files import check_writable, locked
-from solitaire_env.starts import Items
+from solitaire_env.states.starts import Items
+from solitaire_env.utils.files import check_writable, locked
 
 TRANSCRIPT_VERSION = 2
 
@@ -76,8 +79,7 @@ class TranscriptFile:
 
     def _hold(self, line: bytes, where: str) -> None:
         try:
-            stored = dict(**json.loads(line))
-            stored.setdefault("history_turns", None)  # version 1 lacks it
+            stored = transcript_fields(json.loads(line))
             if stored["version"] not in (1, TRANSCRIPT_VERSION):
                 raise _UnfitError(f"has version {stored['version']!r}: upgrade solitaire-env")
             for key, value in self._setup.items():

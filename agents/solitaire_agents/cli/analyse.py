@@ -12,27 +12,28 @@ import numpy as np
 from typer import Argument, Exit, Option
 
 import solitaire_env
-from solitaire_agents.adapters import load_agent
 from solitaire_agents.cli import options as o
 from solitaire_agents.cli.options import check_files, write_then_print
-from solitaire_agents.display import new_console, printable_lines, progress_bar, with_cards
 from solitaire_agents.evaluation.deals import clusters_of, deal_name, solve_all
 from solitaire_agents.evaluation.report import REPORT_FORMAT
 from solitaire_agents.evaluation.table import Ceiling
-from solitaire_agents.interactive import heading
-from solitaire_agents.players.agent import Agent, ask_until_it_acts, check_adviser, start_games
-from solitaire_agents.replay import Replay
-from solitaire_agents.reviewing import review as review_game
-from solitaire_agents.workers import Workers
+from solitaire_agents.loading.adapters import load_agent
+from solitaire_agents.players.agent import Agent, check_adviser
+from solitaire_agents.players.playing import ask_until_it_acts, start_games
+from solitaire_agents.ui.interactive import heading
+from solitaire_agents.ui.replay import Replay
+from solitaire_agents.ui.review import review as review_game
+from solitaire_agents.utils.terminal import new_console, printable_lines, progress_bar, with_cards
+from solitaire_agents.utils.workers import Workers
 from solitaire_env import Simulator, State, load_game, saving
 from solitaire_env.authoring import Game, Variant
-from solitaire_env.errors import check_choice
-from solitaire_env.files import read_text, write_atomically
 from solitaire_env.kernels.threads import cores
-from solitaire_env.solver import BUDGET, solver_for
 from solitaire_env.solver.search import VERDICTS
-from solitaire_env.starts import Items, check_items
+from solitaire_env.solver.solving import BUDGET, solver_for
+from solitaire_env.states.starts import Items, check_items
 from solitaire_env.text.tables import MAX_TABLE_CHARACTERS
+from solitaire_env.utils.errors import check_choice
+from solitaire_env.utils.files import read_text, write_atomically
 
 _MOST_LISTED = 50
 _FIRST_BATCH = 4 * cores()

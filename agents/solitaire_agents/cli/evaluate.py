@@ -8,18 +8,20 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from solitaire_agents import datasets, evaluation
-from solitaire_agents.adapters import load_agent
-from solitaire_agents.catalogue import agent_names
-from solitaire_agents.chat import PARALLEL, ChatAgent, Transcript
+from solitaire_agents.chat.agent import PARALLEL, ChatAgent
 from solitaire_agents.chat.client import TIMEOUT, ChatClient
+from solitaire_agents.chat.conversation import Transcript
 from solitaire_agents.cli import options as o
 from solitaire_agents.cli.options import check_files, write_then_print
-from solitaire_agents.display import printable
+from solitaire_agents.evaluation import evaluate as evaluation
 from solitaire_agents.evaluation.agents import game_of, name_entries, read_runs
 from solitaire_agents.evaluation.benchmark import benchmark as run_benchmark
 from solitaire_agents.evaluation.pages import check_kind, to_html, to_picture
 from solitaire_agents.evaluation.report import to_csv
+from solitaire_agents.loading.adapters import load_agent
+from solitaire_agents.loading.catalogue import agent_names
+from solitaire_agents.training import datasets
+from solitaire_agents.utils.terminal import printable
 
 
 def _option(*names: str, **settings: Any) -> Any:

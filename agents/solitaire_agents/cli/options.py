@@ -10,13 +10,13 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from solitaire_agents.display import printable
+from solitaire_agents.utils.terminal import printable
 from solitaire_env import State, game_names, load_game, parse_deck, read_deals, saving
-from solitaire_env.deals import check_deal
-from solitaire_env.decks import is_remark
-from solitaire_env.files import check_writable, write_atomically
-from solitaire_env.starts import SUITES
-from solitaire_env.state import check_state
+from solitaire_env.core.deals import check_deal
+from solitaire_env.states.state import check_state
+from solitaire_env.states.suites import SUITES
+from solitaire_env.text.decks import is_remark
+from solitaire_env.utils.files import check_writable, write_atomically
 
 GameName = Annotated[
     str, Argument(metavar="GAME", help=f"{', '.join(game_names())}.", show_default=False)

@@ -17,23 +17,24 @@ import numpy as np
 from rich.live import Live
 from typer import Option
 
-from solitaire_agents.adapters import load_agent
 from solitaire_agents.cli import options as o
-from solitaire_agents.display import new_console, printable, with_cards
 from solitaire_agents.evaluation.hindsight import hindsight_of
-from solitaire_agents.interactive import (
+from solitaire_agents.loading.adapters import load_agent
+from solitaire_agents.players.agent import Agent
+from solitaire_agents.players.playing import playthrough
+from solitaire_agents.ui.interactive import (
     InteractiveGame,
     heading,
     name_of,
     opinion_heading,
     outcome_of,
 )
-from solitaire_agents.players.agent import Agent, playthrough
-from solitaire_agents.replay import Replay
+from solitaire_agents.ui.replay import Replay
+from solitaire_agents.utils.terminal import new_console, printable, with_cards
 from solitaire_env import State, picture, saving
-from solitaire_env.errors import require
-from solitaire_env.files import check_writable, write_atomically
-from solitaire_env.render import open_window
+from solitaire_env.render.frames import open_window
+from solitaire_env.utils.errors import require
+from solitaire_env.utils.files import check_writable, write_atomically
 
 _HELP = "Type a move, or: rules, hint, undo, skip (forced moves), save [FILE], quit."
 _COMMANDS = ["rules", "hint", "undo", "skip", "save", "quit", "help", "moves"]
@@ -89,7 +90,7 @@ def play(
 
 
 def _in_browser(state: State, adviser: Agent, port: int, browse: bool) -> None:
-    from solitaire_agents.web import Lobby, serve
+    from solitaire_agents.ui.server import Lobby, serve
 
     def ready(address: str) -> None:
         print(address, flush=True)

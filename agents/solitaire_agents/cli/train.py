@@ -14,16 +14,16 @@ from typing import Annotated, Any
 
 from typer import Exit, Option
 
-from solitaire_agents import training
 from solitaire_agents.cli import options as o
-from solitaire_agents.display import printable, printable_lines
-from solitaire_agents.evaluation import evaluate
-from solitaire_agents.plan import Plan, Setting, declared_settings, make_plan
-from solitaire_agents.run import CURVE, Run, RunExistsError
-from solitaire_agents.training import baselines_of
+from solitaire_agents.evaluation.evaluate import evaluate
+from solitaire_agents.runs.plan import Plan, Setting, declared_settings, make_plan
+from solitaire_agents.runs.run import CURVE, Run, RunExistsError
+from solitaire_agents.training import loop as training
+from solitaire_agents.training.loop import baselines_of
 from solitaire_agents.training.seeds import Study, seed_runs, train_seeds
+from solitaire_agents.utils.terminal import printable, printable_lines
 from solitaire_env import load_game, read_deals
-from solitaire_env.files import read_text
+from solitaire_env.utils.files import read_text
 
 if sys.version_info >= (3, 11):
     import tomllib

@@ -8,16 +8,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solitaire_agents.adapters import Model, as_agent
-from solitaire_agents.catalogue import agent_names
-from solitaire_agents.chat import ChatAgent
+from solitaire_agents.chat.agent import ChatAgent
 from solitaire_agents.evaluation.deals import count_shared
-from solitaire_agents.players.agent import Agent, Baseline, Random
-from solitaire_agents.run import RECORD, Curve, Run
-from solitaire_agents.weights import WEIGHTS_FILE, Weights
+from solitaire_agents.loading.adapters import as_agent
+from solitaire_agents.loading.catalogue import agent_names
+from solitaire_agents.loading.models import Model
+from solitaire_agents.networks.weights import WEIGHTS_FILE, Weights
+from solitaire_agents.players.agent import Agent
+from solitaire_agents.players.baselines import Baseline, Random
+from solitaire_agents.runs.run import RECORD, Curve, Run
 from solitaire_env import FIRST_TRAINING_DEAL, load_game
 from solitaire_env.authoring import Game, Variant
-from solitaire_env.starts import Items, check_items
+from solitaire_env.states.starts import Items, check_items
 
 MAX_COMPARED = 100
 

@@ -11,9 +11,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solitaire_agents.adapters import imported, names_an_import
-from solitaire_agents.catalogue import agent_names
-from solitaire_agents.evaluation import compare
 from solitaire_agents.evaluation.agents import (
     game_of,
     is_agent_name,
@@ -21,6 +18,7 @@ from solitaire_agents.evaluation.agents import (
     name_entries,
     read_runs,
 )
+from solitaire_agents.evaluation.evaluate import compare
 from solitaire_agents.evaluation.report import Columns, Comparison, Tables, labelled
 from solitaire_agents.evaluation.statistics import (
     Interval,
@@ -28,11 +26,12 @@ from solitaire_agents.evaluation.statistics import (
     resampled_rates,
     with_interval,
 )
+from solitaire_agents.loading.adapters import imported, names_an_import
+from solitaire_agents.loading.catalogue import agent_names
 from solitaire_agents.players.agent import check_seed
 from solitaire_env import __version__, load_game
 from solitaire_env.authoring import Array
-from solitaire_env.errors import check_choice, check_integer
-from solitaire_env.stored import pickled
+from solitaire_env.utils.errors import check_choice, check_integer
 
 NAME = "benchmark-v1"
 BENCHMARK_FORMAT = 1
@@ -60,7 +59,6 @@ def tasks() -> dict[str, Task]:
     }
 
 
-@pickled
 @dataclass(frozen=True)
 class Score:
     """An entry's interquartile mean of normalized scores, over all games and seeds.
@@ -78,7 +76,6 @@ class Score:
     games: dict[str, dict[str, Any]]
 
 
-@pickled
 @dataclass(frozen=True)
 class Benchmark(Tables):
     """What `benchmark` found. `print` it for people, or take `to_dict()` for programs.

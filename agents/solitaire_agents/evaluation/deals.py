@@ -6,16 +6,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solitaire_agents.display import progress_bar
 from solitaire_agents.games import entry_of
-from solitaire_agents.workers import Progress, Workers
+from solitaire_agents.utils.terminal import progress_bar
+from solitaire_agents.utils.workers import Progress, Workers
 from solitaire_env import State, deck_text, load_suite, solve_many
 from solitaire_env.authoring import Array, Game
-from solitaire_env.deals import MAX_DEALS
-from solitaire_env.errors import check_integer
-from solitaire_env.solver import BUDGET, solver_for
-from solitaire_env.starts import SUITES, Items, Suite, check_items, deals_and_decks, known_verdicts
-from solitaire_env.state import check_state
+from solitaire_env.core.deals import MAX_DEALS
+from solitaire_env.solver.solving import BUDGET, solver_for
+from solitaire_env.states.starts import Items, check_items, deals_and_decks
+from solitaire_env.states.state import check_state
+from solitaire_env.states.suites import SUITES, Suite, known_verdicts
+from solitaire_env.utils.errors import check_integer
 
 DEFAULT_DEALS = 10_000
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from solitaire_agents.evaluation.report import Report
 from solitaire_env import State, load_game
-from solitaire_env.solver import winning_move
+from solitaire_env.solver.solving import winning_move
 
 _MOST_TRIED = 20
 _BUDGET = 2_000_000  # positions, which a person can wait for

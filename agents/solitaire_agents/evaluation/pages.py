@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_agents.display import printable
 from solitaire_agents.evaluation.benchmark import Benchmark
 from solitaire_agents.evaluation.hindsight import Blunder, blunders
 from solitaire_agents.evaluation.report import (
@@ -22,10 +21,11 @@ from solitaire_agents.evaluation.report import (
     labelled,
 )
 from solitaire_agents.evaluation.statistics import seed_margin, with_interval
-from solitaire_agents.run import Curve
+from solitaire_agents.runs.run import Curve
+from solitaire_agents.utils.terminal import printable
 from solitaire_env import saving, state_svg
 from solitaire_env.authoring import Array
-from solitaire_env.errors import check_choice, require
+from solitaire_env.utils.errors import check_choice, require
 
 KINDS = ("png", "svg", "pdf")
 

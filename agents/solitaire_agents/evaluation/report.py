@@ -17,16 +17,17 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Table as TerminalTable
 from rich.text import Text
 
-from solitaire_agents.display import printable
 from solitaire_agents.evaluation.deals import clusters_of, deal_name, first_state
-from solitaire_agents.evaluation.play import Judgement, figures_of
+from solitaire_agents.evaluation.judged import Judgement
+from solitaire_agents.evaluation.play import figures_of
 from solitaire_agents.evaluation.statistics import Interval, with_interval
 from solitaire_agents.evaluation.table import Ceiling, Difference, Row, Table
-from solitaire_agents.run import Curve
+from solitaire_agents.runs.run import Curve
+from solitaire_agents.utils.migrations import report_fields
+from solitaire_agents.utils.terminal import printable
 from solitaire_env import State, load_game
 from solitaire_env.authoring import Array
-from solitaire_env.starts import Items
-from solitaire_env.stored import pickled
+from solitaire_env.states.starts import Items
 
 Columns = dict[str, list[str]]  # a table's cells under their headings
 
@@ -205,7 +206,6 @@ class Results(Tables):
         return printable(f"<{type(self).__name__} of {self.title}: {rates}>")
 
 
-@pickled
 @dataclass(frozen=True, repr=False)
 class Report(Results):
     """What `evaluate` found. `print` it for people, or take `to_dict()` or `rows()` for programs.
@@ -246,10 +246,7 @@ class Report(Results):
     judgement: Judgement | None = field(default=None, compare=False)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """Release 0.1 pickled reports without `rules`."""
-        vars(self).update(state)
-        if "rules" not in state:
-            vars(self).update(rules=dict(load_game(self.game).variant(aces=self.aces)))
+        vars(self).update(report_fields(state))
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
@@ -313,7 +310,6 @@ class Report(Results):
         return replace(start, actions=actions, steps=len(actions))
 
 
-@pickled
 @dataclass(frozen=True, repr=False)
 class Comparison(Results):
     """What `compare` found. `print` it for people, or take `to_dict()` or `rows()` for programs.

@@ -11,9 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solitaire_agents.judging import take_out
+from solitaire_agents.judging.luck import take_out
 from solitaire_env.authoring import Array
-from solitaire_env.stored import pickled
 
 Interval = tuple[float, float]
 
@@ -163,7 +162,6 @@ def resampled_rates(won: Array, count: int, rng: np.random.Generator) -> Array:
     return np.take_along_axis(rates, rng.integers(seeds, size=(count, seeds)), axis=1)
 
 
-@pickled
 class Luck(NamedTuple):
     """The luck of the cards, as a judge measures it. Each array has the shape `[games]`."""
 

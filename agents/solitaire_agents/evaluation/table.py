@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_agents.evaluation.play import Judgement
+from solitaire_agents.evaluation.judged import Judgement
 from solitaire_agents.evaluation.statistics import (
     Interval,
     difference_interval,
@@ -16,15 +16,14 @@ from solitaire_agents.evaluation.statistics import (
     with_interval,
     without_luck,
 )
+from solitaire_agents.utils.migrations import row_fields
 from solitaire_env.authoring import Array, Game
-from solitaire_env.stored import pickled
 
 Estimate = tuple[float, Interval] | tuple[None, None]
 
 _OF_RUNS = ("per_seed", "seeds", "fixed", "folder", "seed", "steps", "seconds")
 
 
-@pickled
 @dataclass(frozen=True)
 class Row:
     """The figures of an agent, or their mean over its seeds. One that does not apply is None.
@@ -72,14 +71,8 @@ class Row:
     seconds: float | None = None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """Releases before 0.4 pickled three kinds of row, each with some of these fields."""
         seeds = state.get("per_seed")
-        implied = {
-            "agent": state.get("name") or state.get("folder"),
-            "statistics": {"discard_rate": state.get("discard_rate")},
-            **(over_seeds(seeds) if seeds else {}),
-        }
-        vars(self).update(implied | state)
+        vars(self).update((over_seeds(seeds) if seeds else {}) | row_fields(state))
 
     @property
     def name(self) -> str:
@@ -113,7 +106,6 @@ def over_seeds(rows: Sequence[Row]) -> dict[str, Any]:
     return figures
 
 
-@pickled
 @dataclass(frozen=True)
 class Difference:
     """The win rate of `name`, less that of `other`, paired by deal.
@@ -225,7 +217,6 @@ def _rate_among(won: Array, chosen: Array, clusters: Array | None) -> tuple[floa
     return float(won.mean()), rate_interval(won, None if clusters is None else clusters[chosen])
 
 
-@pickled
 @dataclass(frozen=True)
 class Ceiling:
     """How many of the deals that it tried can be won by a solver that sees all cards."""

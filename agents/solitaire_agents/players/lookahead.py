@@ -24,7 +24,9 @@ from typing import Any, cast
 
 import numpy as np
 
-from solitaire_agents.players.search import (
+from solitaire_agents.networks.value_network import ValueNetwork, with_own_buffers
+from solitaire_agents.networks.weights import Weights
+from solitaire_agents.players.turn import (
     CHANCE,
     OVER,
     Tree,
@@ -34,11 +36,9 @@ from solitaire_agents.players.search import (
     uncertainty,
 )
 from solitaire_agents.players.value import MAX_SEARCH, SearchAgent, Value
-from solitaire_agents.players.value_network import ValueNetwork, with_own_buffers
-from solitaire_agents.weights import Weights
 from solitaire_env import Simulator
 from solitaire_env.authoring import Array, Game, Record, bits, compiled, kernel
-from solitaire_env.errors import check_integer
+from solitaire_env.utils.errors import check_integer
 
 MAX_EFFORT = 10**8
 MAX_DEPTH = 52

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solitaire_agents.players.agent import Baseline
+from solitaire_agents.players.baselines import Baseline
 from solitaire_env import NO_CARD
 from solitaire_env.authoring import Array
-from solitaire_env.cards import ACES, ALL_CARDS
+from solitaire_env.core.cards import ACES, ALL_CARDS
 from solitaire_env.games.pyramid.rules import (
     ACE_RULES,
     BASE,

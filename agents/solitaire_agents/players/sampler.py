@@ -15,9 +15,9 @@ from functools import cache
 
 import numpy as np
 
+from solitaire_agents.networks.weights import Weights
 from solitaire_agents.players.agent import best_legal
 from solitaire_agents.players.lookahead import Lookahead, Planner
-from solitaire_agents.weights import Weights
 from solitaire_env import Simulator
 from solitaire_env.authoring import (
     Array,
@@ -29,8 +29,8 @@ from solitaire_env.authoring import (
     kernel,
     new_stream,
 )
-from solitaire_env.errors import check_integer
 from solitaire_env.solver.search import WINNABLE, Workspace, new_workspace, search_for
+from solitaire_env.utils.errors import check_integer
 
 EXACT_BUDGET = 1_000_000  # positions for a solve, once no card is hidden
 

@@ -9,30 +9,27 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_agents.players.agent import Agent, best_legal
-from solitaire_agents.players.search import (
-    BUDGET,
-    EXPANDED,
-    MAX_ENDGAME,
-    UNREACHABLE,
-    Tree,
-    expectimax_for,
-    new_line,
-    new_tree,
-    objective_of,
-    search_at,
-    searcher_of,
-)
-from solitaire_agents.players.value_network import (
+from solitaire_agents.networks.value_network import (
     ValueNetwork,
     new_network,
     values_of,
     with_own_buffers,
 )
-from solitaire_agents.weights import Weights
+from solitaire_agents.networks.weights import Weights
+from solitaire_agents.players.agent import Agent, best_legal
+from solitaire_agents.players.endgame import BUDGET, MAX_ENDGAME, expectimax_for, new_line
+from solitaire_agents.players.turn import (
+    EXPANDED,
+    UNREACHABLE,
+    Tree,
+    new_tree,
+    objective_of,
+    search_at,
+    searcher_of,
+)
 from solitaire_env import Simulator, load_game
 from solitaire_env.authoring import Array, bits, kernel
-from solitaire_env.errors import check_integer
+from solitaire_env.utils.errors import check_integer
 
 MAX_SEARCH = 100_000
 

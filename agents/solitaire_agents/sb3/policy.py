@@ -1,10 +1,8 @@
-"""The torch network that scores every action alike, its policy, and networks as `Weights`."""
+"""`ActionScoringPolicy` for MaskablePPO, and a Stable-Baselines3 policy as `Weights`."""
 
-from collections.abc import Iterable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import torch
 from gymnasium.spaces import Space
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
@@ -12,106 +10,14 @@ from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.torch_layers import FlattenExtractor, MlpExtractor
 from stable_baselines3.common.type_aliases import Schedule
 from stable_baselines3.dqn.policies import DQNPolicy
-from torch import Tensor, nn, relu
+from torch import nn
 
-from solitaire_agents.players.policy import Blocks, Reader, Rows, SlotReader, Slots, reader_of
-from solitaire_agents.weights import ACTIVATIONS, Weights, layer_key
+from solitaire_agents.networks.conversion import flat_weights, scorer_weights
+from solitaire_agents.networks.readers import Blocks, Reader, Slots, reader_of
+from solitaire_agents.networks.scorer import ActionScorer
+from solitaire_agents.networks.weights import Weights
 from solitaire_env import game_names, load_game
-from solitaire_env.authoring import Array, Encoding
-from solitaire_env.errors import check_choice
-
-
-class ActionScorer(nn.Module):
-    """A deep set: it embeds each live action, pools them into a context, and scores each in it.
-
-    Only live actions pass through the layers, and they are few of a game's actions.
-    `players.policy.Scorer` is the same network in numpy.
-
-    Args:
-        encoding: `features` or `moves`, or a `Reader` for another encoding.
-        width: The size of its layers.
-    """
-
-    def __init__(self, encoding: Encoding | Reader, width: int = 64) -> None:
-        super().__init__()
-        self.reader = Blocks(encoding) if isinstance(encoding, Encoding) else encoding
-        actions, block, position = self.reader.shape
-        self.latent_dim_pi = actions
-        self.latent_dim_vf = width
-        self.embed = nn.Linear(block + position, width)
-        self.hidden = nn.Linear(width, width)
-        self.context = nn.Linear(width + position, 2 * width)
-        self.actor = nn.Linear(width, width)
-        self.actor_context = nn.Linear(2 * width, width)
-        self.score = nn.Linear(width, 1)
-        self.critic = nn.Linear(2 * width, width)
-
-    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits `[B, num_actions]`, and features `[B, width]` for a value head."""
-        if isinstance(self.reader, Blocks):
-            return self.forward_rows(self.reader.rows(observations))
-        rows = self.reader.rows(observations.cpu().numpy())
-        return self.forward_rows(Rows(*(torch.from_numpy(a).to(observations.device) for a in rows)))
-
-    def forward_rows(self, rows: Rows) -> tuple[Tensor, Tensor]:
-        """`forward`, for observations that have been read already."""
-        game, action, blocks, position = rows
-        games = position.shape[0]  # not len(), which a trace would keep as a constant
-        each = relu(self.embed(torch.cat([blocks, position.index_select(0, game)], dim=1)))
-        each = relu(self.hidden(each))
-        pooled = each.new_zeros(games, each.shape[1]).index_add(0, game, each)
-        context = relu(self.context(torch.cat([pooled / 4, position], dim=1)))
-        joined = relu(self.actor(each) + self.actor_context(context).index_select(0, game))
-        scores = each.new_zeros(games, self.latent_dim_pi)
-        scores = scores.index_put((game, action), self.score(joined)[:, 0])
-        return scores, relu(self.critic(context))
-
-    def _load_from_state_dict(self, state_dict: Any, *args: Any, **kwargs: Any) -> None:
-        """A Stable-Baselines3 zip holds the layers under the names that they had then."""
-        for key in list(state_dict):
-            state_dict[layer_key(key)] = state_dict.pop(key)
-        super()._load_from_state_dict(state_dict, *args, **kwargs)
-
-    def forward_actor(self, observations: Tensor) -> Tensor:
-        return self.forward(observations)[0]
-
-    def forward_critic(self, observations: Tensor) -> Tensor:
-        return self.forward(observations)[1]
-
-
-def arrays_of(tensors: dict[str, Tensor], prefix: str = "") -> dict[str, Array]:
-    """Copies of tensors, as numpy arrays."""
-    return {prefix + name: np.array(tensor.cpu().numpy()) for name, tensor in tensors.items()}
-
-
-def scorer_weights(scorer: ActionScorer, game: str, keywords: dict[str, Any]) -> Weights:
-    """The weights of a scorer, without those that only its value head uses."""
-    arrays = {k: v for k, v in arrays_of(scorer.state_dict()).items() if "critic" not in k}
-    reader = scorer.reader
-    options = {"slots": asdict(reader.slots)} if isinstance(reader, SlotReader) else {}
-    return Weights.trained_now("scorer", game, keywords, arrays, options)
-
-
-def flat_weights(layers: Iterable[nn.Module], game: str, keywords: dict[str, Any]) -> Weights:
-    """The weights of linear layers with one kind of activation between them, or a ValueError."""
-    layers = list(layers)
-    linear = layers[::2]
-    between = layers[1::2]
-    kinds = {repr(layer).replace("inplace=True", "") for layer in between}
-    plain = all(type(layer) is nn.Linear and layer.bias is not None for layer in linear)
-    if not plain or len(kinds) > 1 or len(linear) == len(between):
-        raise ValueError("its layers are not linear ones with one activation between them")
-    options = {}
-    if between:
-        options["activation"] = name = type(between[0]).__name__
-        stored = name in ACTIVATIONS and type(between[0]) is getattr(nn, name)
-        if not stored or kinds != {repr(getattr(nn, name)())}:
-            raise ValueError(
-                f"its activation is {kinds.pop()}, and those that can be stored are"
-                f" {', '.join(ACTIVATIONS)}, with torch's default arguments"
-            )
-    arrays = arrays_of(nn.Sequential(*linear).state_dict())
-    return Weights.trained_now("mlp", game, keywords, arrays, options)
+from solitaire_env.utils.errors import check_choice
 
 
 class ActionScoringPolicy(MaskableActorCriticPolicy):

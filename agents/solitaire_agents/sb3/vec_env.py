@@ -13,14 +13,15 @@ from stable_baselines3.common.monitor import Monitor, ResultsWriter
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
+from solitaire_agents.utils.migrations import vec_env_fields
 from solitaire_env import Simulator, load_game
 from solitaire_env.authoring import Array
+from solitaire_env.core.game import MAX_STEPS
+from solitaire_env.core.registry import IDS
 from solitaire_env.engine.batch import Batch, View, info_of
 from solitaire_env.engine.settings import check_seeds
-from solitaire_env.game import MAX_STEPS
-from solitaire_env.registry import IDS
-from solitaire_env.render import RENDER_METADATA, Renderer
-from solitaire_env.starts import read_options
+from solitaire_env.envs.render_modes import RENDER_METADATA, Renderer
+from solitaire_env.states.starts import read_options
 
 _OPTIONS = ("deal", "deck", "state")
 
@@ -67,7 +68,7 @@ class SolitaireVecEnv(VecEnv):
         return {**vars(self), "_log": None}  # a copy does not write to the same file
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update({"_made_at": time.time(), **state})  # release 0.1 kept no time
+        vars(self).update(vec_env_fields(state))
 
     def seed(self, seed: int | Sequence[int] | None = None) -> Sequence[int | None]:
         """Seed the next `reset`: with one number for independent streams, or one for each game."""

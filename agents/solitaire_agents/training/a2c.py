@@ -11,12 +11,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from solitaire_agents.plan import Plan
+from solitaire_agents.networks.conversion import flat_weights, scorer_weights
+from solitaire_agents.networks.readers import Rows
+from solitaire_agents.networks.scorer import ActionScorer
+from solitaire_agents.networks.weights import Weights
 from solitaire_agents.players.agent import derived_seed
-from solitaire_agents.players.policy import Rows
-from solitaire_agents.sb3.policy import ActionScorer, flat_weights, scorer_weights
+from solitaire_agents.runs.plan import Plan
 from solitaire_agents.training import tensors
-from solitaire_agents.weights import Weights
 from solitaire_env import SolitaireVectorEnv, load_game
 from solitaire_env.authoring import Array
 

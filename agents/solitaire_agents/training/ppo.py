@@ -7,9 +7,10 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.logger import Logger
 
-from solitaire_agents.plan import Plan
+from solitaire_agents.networks.readers import SlotReader
+from solitaire_agents.networks.weights import Weights
 from solitaire_agents.players.agent import derived_seed
-from solitaire_agents.players.policy import SlotReader
+from solitaire_agents.runs.plan import Plan
 from solitaire_agents.sb3 import ActionScoringPolicy, make_vec_env
 from solitaire_agents.sb3.policy import weights_of
 from solitaire_agents.training.tensors import (
@@ -19,7 +20,6 @@ from solitaire_agents.training.tensors import (
     restore_from,
     snapshot_of,
 )
-from solitaire_agents.weights import Weights
 from solitaire_env import load_game
 from solitaire_env.authoring import Array
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_agents.adapters import Normalizer, Preprocessing, preprocessing_of
-from solitaire_agents.run import check_free, owning, replacing
-from solitaire_agents.weights import WEIGHTS_FILE, Weights
+from solitaire_agents.loading.preprocessing import Normalizer, Preprocessing, preprocessing_of
+from solitaire_agents.networks.weights import WEIGHTS_FILE, Weights
+from solitaire_agents.runs.run import check_free, owning, replacing
 from solitaire_env import game_names, load_game
 from solitaire_env.authoring import Game
 from solitaire_env.engine.settings import Settings

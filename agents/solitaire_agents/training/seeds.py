@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from solitaire_agents.plan import Plan
 from solitaire_agents.players.agent import check_seed
-from solitaire_agents.run import CHECKPOINT, Run, check_free, files_of, owning, replacing
-from solitaire_agents.training import UnfinishedWarning, require_extra, resume, train
-from solitaire_agents.workers import WorkerError, Workers
-from solitaire_env.deals import at_most
-from solitaire_env.files import write_atomically
+from solitaire_agents.runs.plan import Plan
+from solitaire_agents.runs.run import CHECKPOINT, Run, check_free, files_of, owning, replacing
+from solitaire_agents.training.loop import UnfinishedWarning, require_extra, resume, train
+from solitaire_agents.utils.workers import WorkerError, Workers
+from solitaire_env.core.deals import at_most
+from solitaire_env.utils.files import write_atomically
 
 MAX_SEEDS = 10_000
 

@@ -10,20 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solitaire_agents.catalogue import shipped_weights
-from solitaire_agents.plan import Plan
-from solitaire_agents.players.agent import derived_seed
-from solitaire_agents.players.search import (
-    OVER,
-    Tree,
-    final_value_for,
-    new_tree,
-    objective_of,
-    search_at,
-    searcher_of,
-)
-from solitaire_agents.players.value import calibrated
-from solitaire_agents.players.value_network import (
+from solitaire_agents.loading.catalogue import shipped_weights
+from solitaire_agents.networks.value_network import (
     LAYERS,
     ValueNetwork,
     count_facts,
@@ -33,12 +21,24 @@ from solitaire_agents.players.value_network import (
     sgd_step,
     with_own_buffers,
 )
-from solitaire_agents.weights import Weights
+from solitaire_agents.networks.weights import Weights
+from solitaire_agents.players.agent import derived_seed
+from solitaire_agents.players.turn import (
+    OVER,
+    Tree,
+    final_value_for,
+    new_tree,
+    objective_of,
+    search_at,
+    searcher_of,
+)
+from solitaire_agents.players.value import calibrated
+from solitaire_agents.runs.plan import Plan
 from solitaire_env import FIRST_TRAINING_DEAL, load_game, solve_many
 from solitaire_env.authoring import Array, Game, bits, in_parts, kernel
-from solitaire_env.deals import shuffle
+from solitaire_env.core.deals import shuffle
 from solitaire_env.engine.moving import observe_at, observer_of
-from solitaire_env.solver import DEALER_BUDGET
+from solitaire_env.solver.dealing import DEALER_BUDGET
 
 _BATCHES = 4  # in a round
 _GAMES = 32  # in a batch

@@ -6,9 +6,9 @@ import torch
 from torch import Tensor
 
 from solitaire_agents.games import entry_of
-from solitaire_agents.plan import Plan
-from solitaire_agents.players.policy import Reader, reader_of
-from solitaire_agents.sb3.policy import arrays_of
+from solitaire_agents.networks.conversion import arrays_of
+from solitaire_agents.networks.readers import Reader, reader_of
+from solitaire_agents.runs.plan import Plan
 from solitaire_env import load_game
 from solitaire_env.authoring import Array
 

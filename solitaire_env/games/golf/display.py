@@ -2,12 +2,9 @@
 
 import re
 
-from solitaire_env.cards import NO_CARD, card_text, words_of
-from solitaire_env.game import Variant
-from solitaire_env.games.golf.rules import COLUMNS, PLACES, ROWS, STOCK, TURN
-from solitaire_env.kernels import Record
-from solitaire_env.kernels.bits import members_of
-from solitaire_env.scene import (
+from solitaire_env.core.cards import NO_CARD, card_text, words_of
+from solitaire_env.core.game import Variant
+from solitaire_env.core.scene import (
     CARD_HEIGHT,
     CARD_WIDTH,
     FAN_STEP,
@@ -19,9 +16,12 @@ from solitaire_env.scene import (
     Scene,
     Space,
 )
+from solitaire_env.core.view import Pile, PileMove
+from solitaire_env.games.golf.rules import COLUMNS, PLACES, ROWS, STOCK, TURN
+from solitaire_env.kernels import Record
+from solitaire_env.kernels.bits import members_of
 from solitaire_env.text.moves import Grammar
 from solitaire_env.text.tables import Fields, TableForm
-from solitaire_env.view import Pile, PileMove
 
 _RULES = """\
 Clear the seven columns onto the waste.

@@ -11,8 +11,8 @@ the nearer end. While a card is due, the top of the waste no longer counts.
 
 import numpy as np
 
-from solitaire_env.cards import ACES, KINGS, NO_CARD
-from solitaire_env.encoding import (
+from solitaire_env.core.cards import ACES, KINGS, NO_CARD
+from solitaire_env.core.encoding import (
     BITS_A_CARD,
     CARD_BITS,
     Block,
@@ -22,6 +22,13 @@ from solitaire_env.encoding import (
     facts_encoding,
     note_fact,
     revealed_encoding,
+)
+from solitaire_env.core.view import (
+    STOCK_PILE,
+    token_encodings,
+    write_action,
+    write_height,
+    write_pile,
 )
 from solitaire_env.games.golf.rules import (
     COLUMNS,
@@ -37,13 +44,6 @@ from solitaire_env.games.golf.rules import (
 )
 from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import copy, count, has, lowest, scratch, unpack
-from solitaire_env.view import (
-    STOCK_PILE,
-    token_encodings,
-    write_action,
-    write_height,
-    write_pile,
-)
 
 _CARDS = Block(
     columns=Field("the columns row by row, as they were dealt; 52 is empty", PLACES, NO_CARD),

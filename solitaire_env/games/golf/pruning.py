@@ -1,6 +1,6 @@
 """How the solver searches Golf. docs/solver.md gives the reasons in full."""
 
-from solitaire_env.deals import draw_below
+from solitaire_env.core.deals import draw_below
 from solitaire_env.games.golf.encodings import shortfall
 from solitaire_env.games.golf.rules import PLACES, TURN
 from solitaire_env.kernels import Record, compiled

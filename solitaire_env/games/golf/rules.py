@@ -6,7 +6,7 @@ column `p % 7` and covers place `p - 7`. Ranks count from 0 for an ace.
 
 import numpy as np
 
-from solitaire_env.cards import ALL_CARDS, NO_CARD
+from solitaire_env.core.cards import ALL_CARDS, NO_CARD
 from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import copy, count, has, lowest, mix, scratch
 

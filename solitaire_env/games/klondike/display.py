@@ -3,8 +3,20 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from solitaire_env.cards import SUIT_NAMES, SUIT_SYMBOLS, SUITS, card_text, is_red
-from solitaire_env.game import Variant
+from solitaire_env.core.cards import SUIT_NAMES, SUIT_SYMBOLS, SUITS, card_text, is_red
+from solitaire_env.core.game import Variant
+from solitaire_env.core.scene import (
+    CARD_HEIGHT,
+    CARD_WIDTH,
+    HEIGHT,
+    WIDTH,
+    Caption,
+    Card,
+    Move,
+    Scene,
+    Space,
+)
+from solitaire_env.core.view import Pile, PileMove
 from solitaire_env.games.klondike.rules import (
     COLUMNS,
     CONCEDE,
@@ -16,20 +28,8 @@ from solitaire_env.games.klondike.rules import (
 )
 from solitaire_env.kernels import Record
 from solitaire_env.kernels.bits import members_of
-from solitaire_env.scene import (
-    CARD_HEIGHT,
-    CARD_WIDTH,
-    HEIGHT,
-    WIDTH,
-    Caption,
-    Card,
-    Move,
-    Scene,
-    Space,
-)
 from solitaire_env.text.moves import Grammar
 from solitaire_env.text.tables import Fields, TableForm
-from solitaire_env.view import Pile, PileMove
 
 _RULES = """\
 Build each suit on its foundation, from ace to king. No card comes back from there.

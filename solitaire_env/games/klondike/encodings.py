@@ -9,8 +9,8 @@ card is turned. One can move *soon* if it could there within four actions.
 
 import numpy as np
 
-from solitaire_env.cards import ACES, ALL_CARDS, CLUBS, KINGS, NO_CARD
-from solitaire_env.encoding import (
+from solitaire_env.core.cards import ACES, ALL_CARDS, CLUBS, KINGS, NO_CARD
+from solitaire_env.core.encoding import (
     BITS_A_CARD,
     CARD_BITS,
     Block,
@@ -19,6 +19,15 @@ from solitaire_env.encoding import (
     action_encodings,
     ratio,
     revealed_encoding,
+)
+from solitaire_env.core.view import (
+    STOCK_PILE,
+    UNSEEN_CARD,
+    token_encodings,
+    write_action,
+    write_card,
+    write_height,
+    write_pile,
 )
 from solitaire_env.games.klondike import rules
 from solitaire_env.games.klondike.rules import (
@@ -49,15 +58,6 @@ from solitaire_env.games.klondike.rules import (
 )
 from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import copy, count, has, lowest, scratch, unpack
-from solitaire_env.view import (
-    STOCK_PILE,
-    UNSEEN_CARD,
-    token_encodings,
-    write_action,
-    write_card,
-    write_height,
-    write_pile,
-)
 
 _WHERES = FACE_DOWN + 1
 

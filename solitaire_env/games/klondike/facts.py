@@ -7,8 +7,8 @@ says when it can move in the easier game of encodings.py: now, early, late or ne
 
 import numpy as np
 
-from solitaire_env.cards import ALL_CARDS, CLUBS, KINGS
-from solitaire_env.encoding import Block, Field, facts_encoding, note_fact
+from solitaire_env.core.cards import ALL_CARDS, CLUBS, KINGS
+from solitaire_env.core.encoding import Block, Field, facts_encoding, note_fact
 from solitaire_env.games.klondike.encodings import relax
 from solitaire_env.games.klondike.rules import (
     COLUMNS,

@@ -6,8 +6,8 @@ and a *foot* is a first card that lies on the table.
 
 import numpy as np
 
-from solitaire_env.cards import ALL_CARDS, KINGS
-from solitaire_env.deals import draw_below
+from solitaire_env.core.cards import ALL_CARDS, KINGS
+from solitaire_env.core.deals import draw_below
 from solitaire_env.games.klondike.rules import (
     BURIED_FROM,
     COLUMNS,

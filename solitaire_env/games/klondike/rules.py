@@ -9,7 +9,7 @@ the other card of its rank and colour. Twins have the same parents and the same 
 
 import numpy as np
 
-from solitaire_env.cards import ACES, ALL_CARDS, CLUBS, KINGS, NO_CARD
+from solitaire_env.core.cards import ACES, ALL_CARDS, CLUBS, KINGS, NO_CARD
 from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import copy, count, find_byte, has, lowest, mix
 

@@ -1,14 +1,14 @@
 """Pyramid Builder for people: its table and its moves, in words and in a picture."""
 
-from solitaire_env.cards import NO_CARD, card_text
-from solitaire_env.game import Variant
+from solitaire_env.core.cards import NO_CARD, card_text
+from solitaire_env.core.game import Variant
+from solitaire_env.core.scene import CARD_WIDTH, FAN_STEP, WIDTH, Caption, Card, Move, Scene, Space
+from solitaire_env.core.view import Pile, PileMove
 from solitaire_env.games.pyramid.rules import BASE, DISCARD, LANE, ROW, SLOTS, STOCK, UNDER
 from solitaire_env.kernels import Record
 from solitaire_env.kernels.bits import members_of
-from solitaire_env.scene import CARD_WIDTH, FAN_STEP, WIDTH, Caption, Card, Move, Scene, Space
 from solitaire_env.text.moves import Grammar
 from solitaire_env.text.tables import Fields, TableForm
-from solitaire_env.view import Pile, PileMove
 
 _RULES = """\
 Fill all 21 slots of the pyramid. A slot is open once the two cards under it are there.

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_env.cards import ACES, ALL_CARDS, CLUBS, NO_CARD
-from solitaire_env.encoding import (
+from solitaire_env.core.cards import ACES, ALL_CARDS, CLUBS, NO_CARD
+from solitaire_env.core.encoding import (
     BITS_A_CARD,
     CARD_BITS,
     Block,
@@ -19,6 +19,14 @@ from solitaire_env.encoding import (
     action_encodings,
     ratio,
     revealed_encoding,
+)
+from solitaire_env.core.view import (
+    STOCK_PILE,
+    token_encodings,
+    write_action,
+    write_card,
+    write_height,
+    write_pile,
 )
 from solitaire_env.games.pyramid.rules import (
     ABOVE,
@@ -39,14 +47,6 @@ from solitaire_env.games.pyramid.rules import (
 )
 from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import copy, count, has, lowest, unpack
-from solitaire_env.view import (
-    STOCK_PILE,
-    token_encodings,
-    write_action,
-    write_card,
-    write_height,
-    write_pile,
-)
 
 _CARDS = Block(
     pyramid=Field("the 7 base cards, then the 21 slots; 52 is empty", PLACES, NO_CARD),

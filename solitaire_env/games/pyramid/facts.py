@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_env.cards import ACES, ALL_CARDS, NO_CARD
-from solitaire_env.encoding import Block, Field, facts_encoding, note_fact
+from solitaire_env.core.cards import ACES, ALL_CARDS, NO_CARD
+from solitaire_env.core.encoding import Block, Field, facts_encoding, note_fact
 from solitaire_env.games.pyramid.encodings import RICH, SCARCITY, SUIT, WALL, good_outs, open_beside
 from solitaire_env.games.pyramid.rules import (
     BASE,

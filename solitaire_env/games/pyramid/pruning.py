@@ -1,7 +1,7 @@
 """How the solver searches Pyramid Builder. docs/solver.md gives the reasons in full."""
 
-from solitaire_env.cards import ACES, NO_CARD
-from solitaire_env.deals import draw_below
+from solitaire_env.core.cards import ACES, NO_CARD
+from solitaire_env.core.deals import draw_below
 from solitaire_env.games.pyramid.rules import (
     ABOVE,
     BASE,

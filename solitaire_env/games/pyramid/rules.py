@@ -14,7 +14,7 @@ That lets the rules look at six lanes instead of 21 slots.
 
 import numpy as np
 
-from solitaire_env.cards import ALL_CARDS, NO_CARD
+from solitaire_env.core.cards import ALL_CARDS, NO_CARD
 from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import copy, count, has, lowest, mix
 

@@ -2,8 +2,10 @@
 
 from itertools import pairwise
 
-from solitaire_env.cards import KINGS, card_text
-from solitaire_env.game import Variant
+from solitaire_env.core.cards import KINGS, card_text
+from solitaire_env.core.game import Variant
+from solitaire_env.core.scene import CARD_HEIGHT, HEIGHT, WIDTH, Caption, Card, Move, Scene, Space
+from solitaire_env.core.view import Pile, PileMove
 from solitaire_env.games.scorpion.rules import (
     COLUMNS,
     CONCEDE,
@@ -14,10 +16,8 @@ from solitaire_env.games.scorpion.rules import (
 )
 from solitaire_env.kernels import Record
 from solitaire_env.kernels.bits import members_of
-from solitaire_env.scene import CARD_HEIGHT, HEIGHT, WIDTH, Caption, Card, Move, Scene, Space
 from solitaire_env.text.moves import Grammar
 from solitaire_env.text.tables import Fields, TableForm
-from solitaire_env.view import Pile, PileMove
 
 _RULES = """\
 Build four columns, each from king down to ace in one suit.

@@ -11,8 +11,8 @@ or later for certain, or only with luck, or never.
 
 import numpy as np
 
-from solitaire_env.cards import ACES, ALL_CARDS, KINGS
-from solitaire_env.encoding import (
+from solitaire_env.core.cards import ACES, ALL_CARDS, KINGS
+from solitaire_env.core.encoding import (
     BITS_A_CARD,
     CARD_BITS,
     Block,
@@ -23,6 +23,13 @@ from solitaire_env.encoding import (
     note_fact,
     ratio,
     revealed_encoding,
+)
+from solitaire_env.core.view import (
+    STOCK_PILE,
+    token_encodings,
+    write_action,
+    write_card,
+    write_height,
 )
 from solitaire_env.games.scorpion.rules import (
     COLUMNS,
@@ -40,13 +47,6 @@ from solitaire_env.games.scorpion.rules import (
 )
 from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import copy, count, has, lowest, scratch
-from solitaire_env.view import (
-    STOCK_PILE,
-    token_encodings,
-    write_action,
-    write_card,
-    write_height,
-)
 
 _WIDTH = BITS_A_CARD + 3
 _BITS = np.vstack(

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from solitaire_env.cards import ALL_CARDS, KINGS
-from solitaire_env.deals import draw_below
+from solitaire_env.core.cards import ALL_CARDS, KINGS
+from solitaire_env.core.deals import draw_below
 from solitaire_env.games.scorpion.rules import COLUMNS, TABLE, wanting
 from solitaire_env.kernels import Record, compiled
 from solitaire_env.kernels.bits import count, has, lowest, nth

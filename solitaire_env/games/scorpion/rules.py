@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_env.cards import ALL_CARDS, KINGS, NO_CARD
+from solitaire_env.core.cards import ALL_CARDS, KINGS, NO_CARD
 from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import count, find_byte, has, lowest, mix, scratch
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from solitaire_agents.games import Entry
-from solitaire_agents.players.agent import Baseline
+from solitaire_agents.players.baselines import Baseline
 
 
 class TowardsSeven(Baseline):

@@ -1,0 +1,247 @@
+"""`evaluate` and `compare`: play a table of agents by seeds by deals, and report on it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import combinations
+from typing import Any
+
+from solitaire_agents.chat.agent import ChatAgent
+from solitaire_agents.chat.transcripts import check_transcript_files
+from solitaire_agents.evaluation.agents import (
+    StoredRun,
+    free_name,
+    game_of,
+    make_agents,
+    name_entries,
+    notes_on_agent,
+    read_runs,
+)
+from solitaire_agents.evaluation.deals import (
+    clusters_of,
+    deals_to_play,
+    first_state,
+    verdicts_of,
+)
+from solitaire_agents.evaluation.judged import Judging, judge_for
+from solitaire_agents.evaluation.notes import (
+    notes_on_deals,
+    notes_on_folder,
+    notes_on_forfeits,
+    notes_on_seeds,
+)
+from solitaire_agents.evaluation.play import play_deals
+from solitaire_agents.evaluation.report import Comparison, Report
+from solitaire_agents.evaluation.table import Ceiling, Row, Table, over_seeds
+from solitaire_agents.players.agent import check_seed
+from solitaire_agents.players.baselines import Random
+from solitaire_agents.utils.terminal import progress_bar
+from solitaire_agents.utils.workers import Workers
+from solitaire_env import __version__, load_game
+from solitaire_env.authoring import Game
+from solitaire_env.engine.settings import Settings
+from solitaire_env.solver.solving import solver_for
+from solitaire_env.states.starts import check_starts
+
+
+def evaluate(
+    agent: Any,
+    game: str,
+    deals: int | Iterable[Any] | None = None,
+    *,
+    baseline: Any = None,
+    suite: str | None = None,
+    seed: int = 0,
+    ceiling: bool | None = None,
+    judge: Any = None,
+    jobs: int | None = None,
+    ray: str | None = None,
+    progress: bool = True,
+    **keywords: Any,
+) -> Report:
+    """Score agents beside `random`, all on the same deals.
+
+    Args:
+        agent: A name, a run's path, `package.module:name`, an `Agent`, a Stable-Baselines3 model,
+            or a function of one observation and its mask. Or a list of those, or a dict that
+            names them.
+        game: A short name or an id.
+        deals: How many deals to play from deal 0 (10,000 by default), or deal numbers, decks or
+            `State`s to start from. A deal may be repeated: the intervals allow for that.
+        baseline: One of the agents or its name, to measure the others against. Any other agent
+            is played as well.
+        suite: A benchmark suite's name. A number for `deals` then takes its first deals.
+        seed: For the agents' random choices. One seed gives one result, however many jobs run.
+        ceiling: Whether to solve deals that no suite covers. By default, only if that is quick.
+        judge: An agent with a value network, its name or its run. The rows then have win rates
+            with the luck of the cards taken out.
+        jobs: The number of processes, or of Ray tasks at a time.
+        ray: The address of a running Ray cluster.
+        progress: Show a bar if standard error is a terminal.
+        **keywords: The environment's, the game's own included. They replace those of a suite,
+            and those that a trained agent stores.
+
+    Returns:
+        A `Report`, with a row for each agent and `random` last.
+
+    Examples:
+        >>> report = evaluate({"a": "greedy", "b": "value"}, "pyramid", 100, baseline="a")
+        >>> [row.agent for row in report.results], report.results[1].over_baseline > 0
+        (['a', 'b', 'random'], True)
+    """
+    played = load_game(game)
+    seed = check_seed(seed)
+    workers = Workers(jobs, ray)
+    if ceiling not in (None, True, False):
+        raise ValueError(f"ceiling must be True, False or None, not {ceiling!r}")
+    keywords = _checked_keywords(played, keywords)
+
+    # Settle which deals are played, by whom, and under which rules.
+    chosen = deals_to_play(played, deals, suite)
+    given_rules = {key: keywords[key] for key in played.keywords if keywords.get(key) is not None}
+    fixed_rules = chosen.rules | given_rules
+    obs = keywords.get("obs")
+    agents, variant, baseline = make_agents(agent, baseline, played, obs, fixed_rules)
+    if deals is None and any(isinstance(each, ChatAgent) for each in agents.values()):
+        raise ValueError("say how many deals a language model plays, since each move is a request")
+    check_transcript_files(agents.values())
+    if first_state(chosen.items):
+        check_starts(chosen.items, played, **variant)
+    if judge is not None:
+        judge = judge_for(judge, played, variant)
+
+    # Each agent plays every deal.
+    games = {}
+    seconds = {}
+    notes = list[str]()
+    for name, player in agents.items():
+        asked = {} if type(player) is Random else keywords  # `random` plays alike in every report
+        settings = {**player.keywords, **asked, **variant, "winnable_only": False}
+        notes += notes_on_agent(name, player, settings, fixed_rules, chosen.items)
+        playing = player.under(**variant)
+        playing.name = name  # so that an error calls it what the report does
+        with progress_bar(name, len(chosen.items), progress) as bar:
+            games[name], seconds[name] = play_deals(
+                playing, chosen.items, settings, seed, workers, bar.advance
+            )
+
+    judgement = None
+    if judge is not None:
+        judgement = Judging(judge, chosen, seed, workers, progress).of(agents, games)
+        notes += judgement.notes
+
+    # The solver says which of the deals can be won at all.
+    verdicts = verdicts_of(played, chosen.items, variant, ceiling, workers, progress)
+
+    table = Table(played, games, verdicts, clusters_of(chosen.items), judgement)
+    rows = [
+        replace(
+            table.row(name, [name], baseline),
+            sees_all_cards=played.encodings[player.obs].sees_all_cards,
+            seconds_per_game=seconds[name] / len(chosen.items),
+        )
+        for name, player in agents.items()
+    ]
+    top = None
+    if (verdicts != "").any():
+        top = Ceiling.of(verdicts, table.clusters, solver_for(played).verdict_caveat)
+    for row in rows:
+        notes += notes_on_forfeits(row, games[row.agent])
+    notes += notes_on_deals(played, chosen, variant, top, ceiling)
+    return Report(
+        game=played.name,
+        deals=chosen.in_words,
+        aces=variant.get("aces", "wild"),
+        seed=seed,
+        results=rows,
+        ceiling=top,
+        notes=notes,
+        items=chosen.items,
+        verdicts=verdicts,
+        games=games,
+        rules=dict(variant),
+        baseline=baseline,
+        version=__version__,
+        judgement=judgement,
+    )
+
+
+def compare(
+    folders: Any,
+    deals: int | Iterable[Any] | None = None,
+    *,
+    game: str | None = None,
+    **options: Any,
+) -> Comparison:
+    """Score training runs and fixed agents on the same deals, and say how far they differ.
+
+    Args:
+        folders: A list, or a dict that names its entries. Each is a folder that holds one run or
+            a subfolder for each seed of one setting, or any agent that `evaluate` takes.
+        deals: As for `evaluate`: 10,000 by default.
+        game: A short name or an id. It is needed only if no run or `Agent` names the game.
+        **options: The other arguments of `evaluate`, such as `suite`, `judge` and `jobs`.
+
+    Returns:
+        A `Comparison`, with each entry's mean win rate and the difference of each pair.
+
+    Raises:
+        ValueError: The runs are of different games or rules, or a folder mixes settings.
+
+    Examples:
+        >>> comparison = compare({"net": "value", "rule": "greedy"}, 200, game="pyramid")
+        >>> comparison.differences[0].name
+        'net'
+    """
+    if "baseline" in options:
+        raise TypeError("compare takes no baseline: it gives the difference of every pair")
+    entries = name_entries(folders)
+    runs = read_runs(entries)
+    game = game_of(entries, runs, game)
+
+    # One evaluation plays every seed and every fixed agent, so all results are paired by deal.
+    players = {name: each for name, each in entries.items() if name not in runs}
+    keys = {}
+    for run in (run for seeds in runs.values() for run in seeds):
+        folder = str(run.folder)
+        keys[run.folder] = free_name("./random" if folder == "random" else folder, players)
+        players[keys[run.folder]] = run.folder
+    report = evaluate(players, game, deals, **options)
+    table = report.table()
+
+    by_key = {row.agent: row for row in report.results}
+    results = []
+    for name in entries:
+        seeds = [_as_seed(by_key[keys[run.folder]], run) for run in runs.get(name, [])]
+        seeds = seeds or [by_key[name]]
+        row = table.row(name, [seed.agent for seed in seeds])
+        results.append(replace(row, fixed=name not in runs, **over_seeds(seeds)))
+    ranked = sorted(results, key=lambda row: -row.win_rate)
+    curves = {name: [run.curve for run in seeds if run.curve] for name, seeds in runs.items()}
+    notes = list(notes_on_seeds(results))
+    for name, stored in runs.items():
+        notes += notes_on_folder(name, entries[name], stored, game)
+    return Comparison(
+        results=results,
+        differences=[table.difference(*pair) for pair in combinations(ranked, 2)],
+        notes=[*notes, *report.notes],
+        curves={name: seeds for name, seeds in curves.items() if seeds},
+        report=report,
+    )
+
+
+def _as_seed(row: Row, run: StoredRun) -> Row:
+    return replace(row, folder=str(run.folder), seed=run.seed, steps=run.steps, seconds=run.seconds)
+
+
+def _checked_keywords(game: Game, keywords: dict[str, Any]) -> dict[str, Any]:
+    """The environment's keywords, without those that mean nothing in an evaluation."""
+    if keywords.get("starts") is not None:
+        raise ValueError("evaluate plays each deal once: give these starts as its deals")
+    if keywords.get("winnable_only"):
+        raise ValueError(
+            "evaluate plays the deals that it is given, so it takes no winnable_only: give"
+            " winnable deals, such as the suite scorpion-winnable, or read share_of_winnable"
+        )
+    kept = {key: value for key, value in keywords.items() if key not in ("render_mode", "starts")}
+    Settings.checked(game, kept)
+    return kept

@@ -1,0 +1,1 @@
+"""What a move cost, and how lucky a card was."""

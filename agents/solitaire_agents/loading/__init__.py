@@ -1,0 +1,1 @@
+"""Agents from names, files, models and functions."""

@@ -1,0 +1,1 @@
+"""A training run on disk: its settings, its checkpoint and its folder."""

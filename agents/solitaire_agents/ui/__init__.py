@@ -1,0 +1,1 @@
+"""Playing, replaying and reviewing one game, in the browser or the terminal."""

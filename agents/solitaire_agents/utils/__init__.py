@@ -1,0 +1,1 @@
+"""Worker processes, terminal output and migrations, which know no agent."""

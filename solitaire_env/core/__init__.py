@@ -1,0 +1,1 @@
+"""What every game is made of: cards, deals, the `Game` contract, encodings and the registry."""

@@ -1,0 +1,13 @@
+"""The short name and the Gymnasium id of each shipped game."""
+
+# A game's module has the short name, with underscores.
+SHIPPED = {
+    "pyramid": "solitaire/PyramidBuilder-v0",
+    "scorpion": "solitaire/TriangleScorpion-v0",
+    "play-or-discard": "solitaire/PlayOrDiscard-v0",
+    "klondike": "solitaire/Klondike-v0",
+    "golf": "solitaire/Golf-v0",
+    "tripeaks": "solitaire/TriPeaks-v0",
+    "black-hole": "solitaire/BlackHole-v0",
+    "vegas": "solitaire/Vegas-v0",
+}

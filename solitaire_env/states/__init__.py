@@ -1,0 +1,1 @@
+"""A game as its deck and its moves, and where games start."""

@@ -1,0 +1,242 @@
+"""A saved game: its deck and its moves. Replaying them gives the position and proves it sound."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from solitaire_env.core.deals import check_deal, deck_of
+from solitaire_env.core.game import MAX_STEPS, Game, Variant, load_game
+from solitaire_env.kernels import Array, Record, kernel
+from solitaire_env.kernels.bits import has, members_of
+from solitaire_env.render.svg import state_svg
+from solitaire_env.text.decks import Deck, check_deck
+from solitaire_env.utils.errors import IllegalMoveError, check_integer
+
+STATE_VERSION = 1
+
+
+class _Replayed(NamedTuple):
+    position: Record
+    legal: int
+    won: bool
+    score: int
+
+
+@cache
+def _replayer(game: Game) -> Callable[..., tuple[int, int, bool, int]]:
+    start = game.rules.start
+    play = game.rules.play
+    legal = game.rules.legal
+    won = game.rules.won
+    score = game.rules.score
+    every_action = (1 << game.actions) - 1
+
+    @kernel
+    def replay(out: Array, deck: Array, variant: int, actions: Array) -> tuple[int, int, bool, int]:
+        """Play up to the first illegal action. Returns how many were played, and the standing."""
+        position = out[0]
+        played = 0
+        start(position, deck, variant)
+        while played < len(actions) and has(legal(position), actions[played]):
+            play(position, actions[played])
+            played += 1
+        return played, legal(position) & every_action, bool(won(position)), score(position)
+
+    return replay
+
+
+@dataclass(frozen=True)
+class State:
+    """One game at one moment: its deck and its moves. It never changes, and it pickles.
+
+    It holds the whole deck, so it is not for an agent's eyes. `State.new` and an environment's
+    `get_state` make one. `print` shows its table, and a notebook draws it. For speed, use a
+    `Simulator`.
+
+    Attributes:
+        game: The game's short name.
+        deck: The 52 cards in the order that they were dealt.
+        actions: The moves so far.
+        deal: The deal number, or None for a deck that was given as cards.
+        steps: The episode's calls of `step` so far, which count towards its cut-off.
+        forfeited: Whether it was lost by an illegal move.
+
+    Examples:
+        >>> state = State.new("pyramid", deal=17)
+        >>> later = state.after(state.parse("discard"))
+        >>> later.actions, later.before(0) == state
+        ((21,), True)
+    """
+
+    game: str
+    deck: Deck
+    actions: tuple[int, ...] = ()
+    aces: str = "wild"
+    deal: int | None = None
+    steps: int = 0
+    forfeited: bool = False
+    version: int = STATE_VERSION
+    keywords: Mapping[str, Any] = field(default_factory=dict, hash=False)  # the game's own
+
+    def __post_init__(self) -> None:
+        if self.version != STATE_VERSION:
+            raise ValueError(f"this state has version {self.version!r}: upgrade solitaire-env")
+        game = load_game(self.game)
+        actions = (check_integer("an action", a, 0, game.actions - 1) for a in self.actions)
+        vars(self).update(game=game.name, deck=check_deck(self.deck), actions=tuple(actions))
+        # `aces` has a field of its own, so that equal states have equal fields.
+        changed = dict(self.variant.changed)
+        changed.pop("aces", None)
+        vars(self).update(aces=self.variant.get("aces", "wild"), keywords=changed)
+        check_integer("a state's steps", self.steps, 0, MAX_STEPS)
+        if self.deal is not None and deck_of(self.deal) != self.deck:
+            raise ValueError(f"the state's deck is not that of its deal, {self.deal}")
+        _ = self._replayed
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        head = (self.game, self.deck, self.actions, self.aces, self.deal)
+        return State, (*head, self.steps, self.forfeited, self.version, self.keywords)
+
+    @classmethod
+    def new(
+        cls, game: str, *, deal: int | None = None, deck: Any = None, **keywords: Any
+    ) -> "State":
+        """The opening position of a deal or of a deck.
+
+        Args:
+            game: A short name or an id.
+            deal: A deal number. Give this or `deck`.
+            deck: 52 card numbers, or their text.
+            **keywords: The game's own.
+        """
+        if (deal is None) == (deck is None):
+            raise ValueError("give either a deal or a deck")
+        if deal is None:
+            return cls(game, deck, keywords=keywords)
+        return cls(game, deck_of(deal), deal=check_deal(deal), keywords=keywords)
+
+    @cached_property
+    def variant(self) -> Variant:
+        """The values of the game's own keywords."""
+        game = load_game(self.game)
+        unset = self.aces == "wild" and "wild" not in game.keywords.get("aces", ())
+        aces = None if unset else self.aces
+        return game.variant(**{"aces": aces, **self.keywords})
+
+    @cached_property
+    def _replayed(self) -> _Replayed:
+        game = load_game(self.game)
+        out = np.zeros(1, game.position)
+        deck = np.array(self.deck, np.int8)
+        actions = np.array(self.actions, np.int64)
+        allowed = actions[: game.longest]
+        played, *standing = _replayer(game)(out, deck, self.variant.number, allowed)
+        if played == game.longest < len(actions) and standing[0]:
+            raise ValueError(f"a game of {game.title} has at most {played} moves, its `longest`")
+        if played < len(actions):
+            why = self.before(played).refusal(self.actions[played])
+            raise IllegalMoveError(f"move {played + 1} of this game is illegal: {why}")
+        return _Replayed(out[0], *standing)  # type: ignore[arg-type]
+
+    @property
+    def position(self) -> Record:
+        """A copy of the record that the game's compiled functions take."""
+        return self._replayed.position.copy()
+
+    @property
+    def legal(self) -> list[int]:
+        """The legal actions; none once the game is over."""
+        return [] if self.forfeited else members_of(self._replayed.legal)
+
+    @property
+    def won(self) -> bool:
+        """Whether the game is over and won."""
+        return self._replayed.won
+
+    @property
+    def score(self) -> int:
+        """The score so far."""
+        return self._replayed.score
+
+    def after(self, action: int) -> "State":
+        """The state after a move. IllegalMoveError names the rule that a refused one breaks."""
+        action = check_integer("an action", action, 0, load_game(self.game).actions - 1)
+        if action not in self.legal:
+            raise IllegalMoveError(self.refusal(action))
+        return replace(self, actions=(*self.actions, action), steps=min(self.steps + 1, MAX_STEPS))
+
+    def before(self, move: int) -> "State":
+        """The state before `actions[move]`. `before(-1)` takes back the last move."""
+        actions = self.actions[:move]
+        return replace(self, actions=actions, steps=len(actions), forfeited=False)
+
+    def refusal(self, action: int) -> str:
+        """Why an action is not legal here."""
+        if not self.legal:
+            return "the game is over"
+        return load_game(self.game).notation.refusal(self.position, action)
+
+    def describe(self, action: int) -> str:
+        """A legal move in words."""
+        self.after(action)
+        return load_game(self.game).notation.describe(self.position, action)
+
+    def parse(self, text: str) -> int:
+        """The action that a typed move means."""
+        if not self.legal:
+            raise IllegalMoveError("the game is over")
+        return load_game(self.game).notation.parse(self.position, text)
+
+    def moves(self) -> list[str]:
+        """The moves so far, in words."""
+        return [self.before(i).describe(action) for i, action in enumerate(self.actions)]
+
+    def outcome(self) -> str:
+        """How the game ended, or nothing while it goes on."""
+        return "" if self.legal else f"{'Won' if self.won else 'Lost'}, score {self.score}"
+
+    def require(self, game: Game, **keywords: Any) -> None:
+        """Raise ValueError unless it is from this game, under those of its keywords given."""
+        if self.game != game.name:
+            raise ValueError(f"this state is from the game {self.game!r}, not from {game.name!r}")
+        given = {name: value for name, value in keywords.items() if value is not None}
+        for name, value in game.variant(**{**self.variant, **given}).items():
+            if (played := self.variant[name]) != value:
+                raise ValueError(f"this state was played with {name}={played!r}, not {value!r}")
+
+    def __str__(self) -> str:
+        table = load_game(self.game).notation.show(self.position)
+        return f"{table}\n{self.outcome()}".rstrip()
+
+    def __repr__(self) -> str:
+        dealt = "a given deck" if self.deal is None else f"deal {self.deal}"
+        moves = "1 move" if len(self.actions) == 1 else f"{len(self.actions)} moves"
+        facts = [self.game, str(self.variant), dealt, moves, self.outcome().lower()]
+        return f"<State of {', '.join(filter(None, facts))}>"
+
+    def _repr_svg_(self) -> str:
+        return state_svg(self)
+
+    def _repr_html_(self) -> str:
+        return state_svg(self)
+
+
+def stacked_positions(game: Game, states: Iterable[State]) -> Array:
+    """The positions of this game's states, as one new array."""
+    joined = bytearray().join(state._replayed.position.tobytes() for state in states)
+    return np.frombuffer(joined, game.position)
+
+
+def check_state(
+    state: Any, game: Game | None = None, aces: str | None = None, **keywords: Any
+) -> State:
+    """A sound state, which is of this game and has these of its keywords, if they are given."""
+    if not isinstance(state, State):
+        raise TypeError(f"a state must come from get_state(), not be a {type(state).__name__}")
+    checked: State = replace(state)  # which runs the checks again
+    if game is not None:
+        checked.require(game, aces=aces, **keywords)
+    return checked

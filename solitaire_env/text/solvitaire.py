@@ -1,0 +1,179 @@
+"""Deals that other programs write as piles: the JSON of Blake and Gent's Solvitaire, and PySol's.
+
+A *layout* is a dict with the keys of that JSON. A game's `deal_format` turns one into a deck.
+"""
+
+import json
+import re
+import reprlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from solitaire_env.core.cards import RANKS, SUITS, card_text, cards_among, words_of
+from solitaire_env.utils.files import Skipped, numbered_lines, without_marks
+
+PILES = "tableau piles"
+STOCK = "stock"
+HOLE = "hole"
+_RANK_NAMES = [rank.replace("T", "10") for rank in RANKS]
+_RANK_OF = {name: r for r in range(13) for name in (RANKS[r], _RANK_NAMES[r], str(r + 1))}
+
+Layouts = dict[str, dict[str, Any]]  # each under the words by which an error names it
+
+_JSON = re.compile(r"\s*(\[\s*)?\{")
+_BOARD = re.compile(r"^\W{0,8}(talon|foundations) ?:", re.IGNORECASE | re.MULTILINE)
+_LABELS = {"TALON": STOCK, "FOUNDATIONS": HOLE}
+
+
+@dataclass(frozen=True)
+class SolvitaireFormat:
+    """A `DealFormat` for a game that is dealt row by row into columns, with the rest as its stock.
+
+    In the JSON each pile runs from its foot, a lower-case suit is face down, and the stock is
+    turned from its end.
+
+    Attributes:
+        heights: The cards in each column.
+        face_down: Only the last card of each column is face up.
+        hole: The card after the columns starts the pile that others are played on.
+        hole_card: The card that always starts that pile, wherever it is in the deck.
+
+    Examples:
+        >>> golf = SolvitaireFormat(heights=(5,) * 7, hole=True)
+        >>> golf.write(range(52))["tableau piles"][0]
+        ['AC', '8C', '2D', '9D', '3H']
+    """
+
+    heights: tuple[int, ...]
+    face_down: bool = False
+    hole: bool = False
+    hole_card: int | None = None
+
+    def write(self, deck: Sequence[int]) -> dict[str, Any]:
+        """The layout that a deck deals."""
+        if self.hole_card is not None:
+            deck = [card for card in deck if card != self.hole_card]
+            deck.insert(sum(self.heights), self.hole_card)
+        names = iter(_RANK_NAMES[card % 13] + SUITS[card // 13] for card in deck)
+        piles: list[list[str]] = [[] for _ in self.heights]
+        for row, column in self._places():
+            name = next(names)
+            piles[column].append(name[:-1] + name[-1].lower() if self._hides(row, column) else name)
+        hole = {HOLE: next(names)} if self.hole else {}
+        stock = {STOCK: [*names][::-1]} if self._stock_size else {}
+        return {PILES: piles, **hole, **stock}
+
+    def read(self, layout: Mapping[str, Any]) -> list[int]:
+        """The deck that deals this layout. ValueError names what is wrong with it."""
+        if "'##'" in repr(layout):
+            raise ValueError(
+                'its face-down cards are missing: they are written as "##", as by Solvitaire\'s'
+                " --deal-only, and a deal needs all 52"
+            )
+        self._check_keys(layout)
+        piles = _sized(layout[PILES], len(self.heights), f'"{PILES}"', "piles")
+        for column, (pile, height) in enumerate(zip(piles, self.heights, strict=True), 1):
+            _sized(pile, height, f"pile {column}", "cards")
+        stock = _sized(layout.get(STOCK) or [], self._stock_size, f'"{STOCK}"', "cards")
+        dealt = [piles[column][row] for row, column in self._places()]
+        hole = [layout[HOLE]] if self.hole else []
+        deck = [_card(name) for name in (*dealt, *hole, *reversed(stock))]
+        if twice := [card_text(card) for card, times in Counter(deck).items() if times > 1]:
+            missing = " ".join(card_text(card) for card in range(52) if card not in deck)
+            raise ValueError(f"the deal repeats {' '.join(twice)} and lacks {missing}")
+        if self.hole_card is not None and _card(layout[HOLE]) != self.hole_card:
+            raise ValueError(f'"{HOLE}" must be {card_text(self.hole_card)} in a new deal')
+        lower = [name.strip()[-1].islower() for name in dealt]
+        as_dealt = [self._hides(*place) for place in self._places()]
+        if self.face_down and len({*lower}) == 2 and lower != as_dealt:
+            raise ValueError("in a new deal just the last card of each pile has an upper-case suit")
+        return deck
+
+    @property
+    def _stock_size(self) -> int:
+        return 52 - sum(self.heights) - self.hole
+
+    def _places(self) -> list[tuple[int, int]]:
+        """Each card's row and column, in the order of dealing."""
+        return sorted((row, c) for c, height in enumerate(self.heights) for row in range(height))
+
+    def _hides(self, row: int, column: int) -> bool:
+        return self.face_down and row < self.heights[column] - 1
+
+    def _check_keys(self, layout: Mapping[str, Any]) -> None:
+        held = {PILES: True, HOLE: self.hole, STOCK: self._stock_size}
+        keys = [key for key in held if held[key]]
+        for key in keys:
+            if key not in layout:
+                raise ValueError(f'a deal of this game needs "{key}"')
+        for key, value in layout.items():
+            empty = isinstance(value, list | str) and not any(value)  # as a waste may be
+            if key not in keys and not empty:
+                raise ValueError(f"a new deal of this game has nothing in {reprlib.repr(key)}")
+
+
+def _sized(items: Any, size: int, name: str, unit: str) -> list[Any]:
+    if not isinstance(items, list):
+        raise ValueError(f"{name} must be a list of {unit}, not {reprlib.repr(items)}")
+    if len(items) != size:
+        raise ValueError(f"{name} has {len(items)} {unit}, and a new deal has {size}")
+    return items
+
+
+def _card(name: Any) -> int:
+    match = isinstance(name, str) and re.fullmatch(f"(..?)([{SUITS}])", name.strip().upper())
+    if not match or match[1] not in _RANK_OF:
+        raise ValueError(f'{reprlib.repr(name)} is not a card, such as "10H" or "Ks"')
+    return 13 * SUITS.index(match[2]) + _RANK_OF[match[1]]
+
+
+def layouts_in(text: str, skipped: Skipped | None = None) -> Layouts:
+    """The layouts in a text, which has none if it is in neither form."""
+    text = without_marks(text)
+    if _JSON.match(text):
+        return _in_json(text)
+    return _in_boards(text, skipped) if _BOARD.search(text) else {}
+
+
+def _in_json(text: str) -> Layouts:
+    """Objects that follow one another, or stand in a list."""
+    values: list[Any] = []
+    place = 0
+    decoder = json.JSONDecoder()
+    filled = re.compile(r"\S")
+    try:
+        while start := filled.search(text, place):
+            found, place = decoder.raw_decode(text, start.start())
+            values += found if isinstance(found, list) else [found]
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"the JSON is faulty: {error}") from None
+    layouts = {f"deal {number} of the JSON": value for number, value in enumerate(values, 1)}
+    for name, value in layouts.items():
+        if not isinstance(value, dict):
+            raise ValueError(f"{name}: {reprlib.repr(value)} is not an object")
+    return layouts
+
+
+def _in_boards(text: str, skipped: Skipped | None) -> Layouts:
+    """A board is its labelled lines, and then a line for each pile. Other lines are titles."""
+    layouts: Layouts = {}
+    board: dict[str, Any] = {}
+    for number, line in numbered_lines(text):
+        words = words_of(re.sub("[<>]", " ", line.partition("#")[0]))  # <7H> is face down
+        if key := _LABELS.get(words[0] if words else ""):
+            if not board or board[PILES] or key in board:
+                board = layouts[f"the board at line {number}"] = {PILES: []}
+            # The first card of the talon is turned first, and the last card of the stock.
+            board[key] = words[:0:-1] if key == STOCK else " ".join(words[1:])
+        elif board and cards_among(words):
+            board[PILES].append(words)
+        elif cards_among(words) or re.fullmatch(r"(DEAL )?\d+", " ".join(words)):
+            raise ValueError(
+                f"line {number}: {reprlib.repr(line)} is not part of a board: keep other deals in"
+                " another file, and start a remark with #"
+            )
+        elif words and skipped:
+            skipped(number, line)
+    return layouts

@@ -1,0 +1,1 @@
+"""Errors, files and migrations, which know no game."""
