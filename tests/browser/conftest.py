@@ -52,7 +52,7 @@ def server(port=0):
     """Gives its address."""
     arguments = f"play pyramid --deal 0 --agent value --web --no-browser --port {port}".split()
     command = [sys.executable, "-c", WITH_A_USERS_GAME, *arguments]
-    folder = ROOT / "tests/own_game"
+    folder = ROOT / "tests/support/own_game"
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process.stdout.readline().strip()
@@ -74,7 +74,7 @@ def address():
 
 @pytest.fixture(autouse=True)
 def a_users_game(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "tests/own_game")
+    monkeypatch.syspath_prepend(ROOT / "tests/support/own_game")
     import_module("high_or_low").add_game()
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import helpers
 from helpers import ROOT, assert_beats_random, assert_same, python
-from test_new_game import install_own_game
+from own_package import install_own_game
 
 
 @pytest.mark.parametrize("game", helpers.GAMES)

@@ -27,7 +27,7 @@ def offline():
 def cluster(offline):
     """Its address. Ray believes in its one GPU, which no test uses."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PYTHONPATH", str(ROOT / "tests"), prepend=os.pathsep)
+        patch.setenv("PYTHONPATH", str(ROOT / "tests/support"), prepend=os.pathsep)
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # keeps it on 127.0.0.1
         head = {"num_cpus": 2, "num_gpus": 1, "include_dashboard": False}

@@ -15,7 +15,8 @@ from solitaire_env.utils.migrations import FINDER, MovedNames
 STORED_MODULES = """adapters chat evaluation.comparison evaluation.comparison_report
     evaluation.figures evaluation.rows games games.black_hole games.klondike games.scorpion
     interactive networks.slots plan players.agent players.policy players.search
-    players.value_network replay reviewing reviewing.report run training training.plan weights workers"""
+    players.value_network replay reviewing reviewing.report run training training.plan weights
+    workers"""
 
 # Where each name that they held is now.
 STORED_NAMES = {

@@ -15,7 +15,7 @@ from solitaire_env import State
 from solitaire_env.core.registry import IDS
 from solitaire_env.games import SHIPPED
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 GAMES = ["pyramid", "scorpion", "play-or-discard"]
 ALL_GAMES = list(SHIPPED)
 HAND_WRITTEN = [*GAMES, "klondike", "golf"]  # the others are made with the kit of piles

@@ -104,7 +104,7 @@ def test_kernels_compile_for_a_processor_with_no_extensions(game):
 
 def check_bounds(*arguments):
     """With no time limit: compiling it all again takes minutes on a busy machine."""
-    command = [sys.executable, ROOT / "tests/bounds_check.py", *arguments]
+    command = [sys.executable, ROOT / "tests/support/bounds_check.py", *arguments]
     subprocess.run(command, env={**os.environ, "NUMBA_BOUNDSCHECK": "1"}, check=True)
 
 

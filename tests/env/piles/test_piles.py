@@ -379,7 +379,9 @@ def test_the_docs_have_tripeaks_in_full():
 
 @pytest.mark.slow
 def test_check_game_finds_that_not_every_discard_of_aces_up_is_safe(tmp_path, monkeypatch):
-    rules = (ROOT / "tests/kit_games/aces_up.py").read_text().replace('"aces-up"', '"hasty"')
+    rules = (
+        (ROOT / "tests/support/kit_games/aces_up.py").read_text().replace('"aces-up"', '"hasty"')
+    )
     (tmp_path / "hasty.py").write_text(rules.replace("safe=is_not_needed", "safe=True"))
     monkeypatch.syspath_prepend(tmp_path)
     register("hasty", "kit/Hasty-v0", "hasty")

@@ -3,10 +3,10 @@
 import re
 
 import pytest
+from test_examples import example
 
 from helpers import assert_beats_random, needs_torch
 from solitaire_env.games import SHIPPED
-from test_examples import example
 
 
 def win_rates(printed, agent):

@@ -25,10 +25,10 @@ from helpers import assert_same, python
 from solitaire_agents.evaluation.agents import runs_in
 from solitaire_agents.networks.weights import Weights, read_archive, write_archive
 from solitaire_agents.runs.plan import make_plan
-from solitaire_agents.runs.run import owning
+from solitaire_agents.runs.run import Run, owning
 from solitaire_agents.training import loop as training
 from solitaire_agents.training.a2c import A2cLearner
-from solitaire_agents.training.loop import Run, UnfinishedWarning, resume, train
+from solitaire_agents.training.loop import UnfinishedWarning, resume, train
 from solitaire_agents.training.seeds import train_seeds
 from solitaire_agents.training.td_lambda import TdLearner
 from solitaire_agents.training.validation import Validation

@@ -45,7 +45,7 @@ def slow(*values):
     ],
 )
 def test_shipped_agents_keep_their_strength(game, rules, name, games, floor):
-    """tests/test_value.py holds the planners to positions where they must change the move."""
+    """test_value.py holds the planners to positions where they must change the move."""
     suite = None if rules else entry_of(game).suite
     report = evaluate(name, game, games, suite=suite, **rules)
     assert report.results[0].win_rate > floor

@@ -7,8 +7,8 @@ import gymnasium as gym
 import pytest
 
 from helpers import ROOT, needs_torch, python
+from own_package import COMMANDS
 from solitaire_env.core import registry
-from test_new_game import COMMANDS
 
 EXAMPLE = ROOT / "examples/golf_with_wrap.py"
 SOURCE = EXAMPLE.read_text("utf-8")

@@ -15,7 +15,7 @@ from helpers import assert_same, make, make_vec
 from solitaire_env import Simulator
 from solitaire_env.authoring import in_parts
 from solitaire_env.kernels import threads
-from solitaire_env.solver import solving as solver
+from solitaire_env.solver import dealing
 
 
 def test_no_thread_is_left_at_work_however_often_ctrl_c_is_pressed(monkeypatch):
@@ -52,7 +52,7 @@ def test_an_error_in_any_part_is_raised():
 def test_ctrl_c_stops_the_search_for_winnable_deals_and_changes_no_game(monkeypatch):
     envs = make_vec("scorpion", 40_000, obs="cards", winnable_only=True, threads=2)
     envs.reset(seed=1, options={"deal": 0})
-    before, find, found = envs.batch.episodes.tobytes(), solver._dealer(envs.batch.game), []
+    before, find, found = envs.batch.episodes.tobytes(), dealing._dealer(envs.batch.game), []
 
     def find_and_press(streams, *arguments):
         found.append(find(streams, *arguments))
@@ -60,7 +60,7 @@ def test_ctrl_c_stops_the_search_for_winnable_deals_and_changes_no_game(monkeypa
             _thread.interrupt_main()
         return found[-1]
 
-    monkeypatch.setattr(solver, "_dealer", lambda game: find_and_press)
+    monkeypatch.setattr(dealing, "_dealer", lambda game: find_and_press)
     with pytest.raises(KeyboardInterrupt):
         envs.reset(seed=0)
     assert 0 < sum(found) < 10_000

@@ -111,6 +111,6 @@ def test_a_layouts_words_stay_text():
 
 def test_plain_pygame_is_refused_by_name(monkeypatch):
     monkeypatch.setitem(sys.modules, "pygame", module_from_spec(ModuleSpec("pygame", None)))
-    monkeypatch.delitem(sys.modules, "solitaire_env.painter", raising=False)
+    monkeypatch.delitem(sys.modules, "solitaire_env.render.painter", raising=False)
     with pytest.raises(MissingExtraError, match="needs pygame-ce"):
         picture(State.new("pyramid", deal=0))
