@@ -17,6 +17,7 @@ from solitaire_agents.networks.weights import WEIGHTS_FILE, Weights
 from solitaire_agents.runs.plan import LONGEST_RUN, Plan
 from solitaire_agents.runs.run import (
     CHECKPOINT,
+    LOGS,
     WIN_RATE_TAG,
     Run,
     check_free,
@@ -26,7 +27,6 @@ from solitaire_agents.runs.run import (
 )
 from solitaire_agents.training.curve import draw_curve
 from solitaire_agents.training.learner import Learner, make_learner, one_torch_thread
-from solitaire_agents.training.logs import Log
 from solitaire_agents.training.validation import Validation
 from solitaire_agents.utils.terminal import printable, progress_bar
 from solitaire_env.authoring import Array
@@ -170,12 +170,15 @@ class _Trainer:
         return run
 
     def learn_until(self, signals: set[int]) -> None:
+        from torch.utils.tensorboard import SummaryWriter
+
         run = self.run
         plan = run.plan
         logged_at = run.seconds
         stopping = False
         with (
-            closing(Log(run)) as log,
+            # TensorBoard drops what a killed process logged after the checkpoint.
+            closing(SummaryWriter(run.folder / LOGS, purge_step=run.steps + 1)) as log,
             progress_bar(f"{plan.game} {plan.algo}", plan.steps, not self.label, run.steps) as bar,
         ):
             while not run.finished and not stopping:
@@ -187,11 +190,13 @@ class _Trainer:
                 stopping = bool(signals)
                 if stopping and not run.finished:
                     self.save()  # first, since a kill may follow SIGTERM before validation ends
-                if stopping or self.validations_due(run.steps) > self.validations_due(before):
-                    log.add(figures | self.validate())
-                elif run.seconds - logged_at > _LOG_EVERY:
+                is_due = stopping or self.validations_due(run.steps) > self.validations_due(before)
+                if is_due:
+                    figures |= self.validate()
+                if is_due or run.seconds - logged_at > _LOG_EVERY:
                     logged_at = run.seconds
-                    log.add(figures)
+                    for name, value in figures.items():
+                        log.add_scalar(name, value, run.steps, new_style=True)
                 if run.seconds - self.saved_at > _SAVE_EVERY:
                     self.save()
 
