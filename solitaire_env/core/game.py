@@ -329,7 +329,8 @@ class Game:
     def variant(self, **keywords: Any) -> Variant:
         """Check values for the game's own keywords. Those left out, or None, get their defaults."""
         variant, unknown = self.split_keywords(keywords)
-        for name in unknown:
+        if unknown:
+            name = next(iter(unknown))
             known = f"it has {', '.join(self.keywords)}" if self.keywords else "it has none"
             raise TypeError(f"unknown keyword {name!r} for {self.title}: of its own, {known}")
         return variant
