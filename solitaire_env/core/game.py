@@ -132,8 +132,8 @@ class Afterstates(Protocol):
     """Compiled functions that take an action in steps, and stop before each hidden card.
 
     `begin`, and then `reveal` for as long as a card is due, does what `Rules.play` does. While a
-    card is due, a position is only copied, observed as `cards` or `facts`, or given to `reveal`,
-    `key`, `Rules.won`, `Rules.score` and `Hidden.cards`.
+    card is due, a position is only copied, observed as `cards`, `facts` or `tokens`, or given to
+    `reveal`, `key`, `Rules.won`, `Rules.score` and `Hidden.cards`.
     """
 
     def begin(self, position: Record, action: int, /) -> bool:

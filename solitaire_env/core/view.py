@@ -123,6 +123,16 @@ def write_pile(out: Array, pile: int, cards: Array, first: Any, height: Any, ste
 
 
 @compiled
+def write_due(out: Array, pile: int) -> None:
+    """For an afterstate whose piles are written: move the stock's next card, unseen, to a pile."""
+    for column in (HEIGHT, UNSEEN):
+        out[column + STOCK_PILE] -= 1
+        out[column + pile] += 1
+    for card in range(52):
+        out[DEPTH + card] += out[PILE + card] == pile
+
+
+@compiled
 def write_action(out: Array, action: int, card: int, pile: int) -> None:
     at = np.uint64(action)
     out[LEGAL:][at] = 1
@@ -154,6 +164,7 @@ def token_encodings(
 
     Args:
         write: `write(position, out)` writes the known cards, the heights and the legal actions.
+            A card that is about to be shown lies unseen on top of its pile, and no action is legal.
         kinds: One of `KINDS` for each pile, from `STOCK_PILE` on. No card leaves a foundation.
         burying: The piles of which only the top card is in sight, or for the stock none.
         lies_on: For a pile that covers others or stands on them, those piles.

@@ -353,7 +353,8 @@ class Simulator:
         With `skip_forced`, it goes on through forced moves until a hidden card is due.
 
         Args:
-            obs: "facts" or "cards".
+            obs: "facts", "cards" or "tokens". In `tokens`, a card that is about to be shown lies
+                unseen on top of its pile, and no action is legal.
 
         Examples:
             >>> after = Simulator("pyramid", deals=[17]).afterstates("cards")

@@ -8,6 +8,7 @@ import numpy as np
 
 from solitaire_env.core.cards import ALL_CARDS, NO_CARD
 from solitaire_env.core.deals import draw_below
+from solitaire_env.core.encoding import Encoding
 from solitaire_env.core.game import Game
 from solitaire_env.engine.moving import (
     as_bytes,
@@ -195,6 +196,9 @@ def arranger(game: Game) -> Callable[..., tuple[int, int]]:
     return arrange
 
 
+_OF_AFTERSTATES = ("facts", "cards", "tokens")
+
+
 class AfterstateRows(NamedTuple):
     """What each legal action leads to, before any hidden card is shown. Each field is an array.
 
@@ -219,13 +223,24 @@ class AfterstateRows(NamedTuple):
     scores: Array
 
 
+def afterstate_encodings(game: Game) -> list[str]:
+    """The names of the game's encodings that can show an afterstate."""
+    return [name for name, each in game.encodings.items() if each.facts or name in _OF_AFTERSTATES]
+
+
+def afterstate_encoding(game: Game, obs: str, purpose: str) -> Encoding:
+    """The encoding `obs`, or a ValueError if it cannot show an afterstate or the game lacks it."""
+    names = dict.fromkeys([*_OF_AFTERSTATES, *afterstate_encodings(game)])
+    check_choice("the obs of afterstates", obs, names)
+    encoding: Encoding = game.part(f"encodings.{obs}", purpose)
+    return encoding
+
+
 def afterstates_of(
     game: Game, rows: Array, obs: str, skip_forced: bool, threads: int
 ) -> AfterstateRows:
     expand = _expander(game)
-    others = [name for name, encoding in game.encodings.items() if encoding.facts]
-    obs = check_choice("the obs of afterstates", obs, dict.fromkeys(["facts", *others, "cards"]))
-    encoding = game.part(f"encodings.{obs}", "Simulator.afterstates")
+    encoding = afterstate_encoding(game, obs, "Simulator.afterstates")
     observer = observer_of(game, obs)
     before = np.empty(len(rows) + 1, np.int64)
     _count_legal(rows, before)

@@ -114,6 +114,10 @@ def tokens_of(design: Design) -> Mapping[str, Encoding]:
         copy(out, view.UNDER, table.under, 52)
         copy(out, view.HEIGHT, table.height, piles)
         copy(out, view.UNSEEN, table.face_down, piles)
+        due = table.due
+        while due:
+            out[view.UNSEEN + table.due_on[lowest(due)]] += 1
+            due &= due - 1
         out[view.REDEALS] = table.redeals
         for card in range(52):  # an unseen card's pile has no height
             out[view.DEPTH + card] = max(height(table, table.pile[card]) - 1 - table.level[card], 0)

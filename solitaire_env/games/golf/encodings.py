@@ -27,6 +27,7 @@ from solitaire_env.core.view import (
     STOCK_PILE,
     token_encodings,
     write_action,
+    write_due,
     write_height,
     write_pile,
 )
@@ -108,6 +109,8 @@ def _write_tokens(position: Record, out: Array) -> None:
     write_height(out, STOCK_PILE, position.stock_size, position.stock_size)
     if has(position.legal, TURN):
         write_action(out, TURN, NO_CARD, _WASTE)
+    if position.due:
+        write_due(out, _WASTE)
 
 
 TOKENS = token_encodings(_write_tokens, ["stock", *["tableau"] * COLUMNS, "foundation"], [_WASTE])

@@ -25,6 +25,7 @@ from solitaire_env.core.view import (
     token_encodings,
     write_action,
     write_card,
+    write_due,
     write_height,
     write_pile,
 )
@@ -44,6 +45,7 @@ from solitaire_env.games.pyramid.rules import (
     card_at,
     fits,
     from_top,
+    is_due,
 )
 from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import copy, count, has, lowest, unpack
@@ -102,10 +104,13 @@ def write_piles(position: Record, out: Array) -> None:
         if position.cards[place] != NO_CARD:
             write_card(out, position.cards[place], _FIRST_PLACE + place, 0, NO_CARD)
             write_height(out, _FIRST_PLACE + place, 1, 0)
-    discards = max(np.int64(position.pile_size) - 1, 0)
+    due = is_due(position)
+    discards = np.int64(position.pile_size) if due else max(np.int64(position.pile_size) - 1, 0)
     write_pile(out, _OFFER, position.pile, discards, position.pile_size - discards, 1)
     write_pile(out, DISCARDS, position.pile, 0, discards, 1)
     write_height(out, STOCK_PILE, position.stock_size, position.stock_size)
+    if due:
+        write_due(out, _OFFER)
 
 
 @compiled

@@ -80,6 +80,32 @@ def test_they_hold_the_piles_and_the_moves_of_the_text(game, obs):
                 assert (card, numbered[target].name) == (first.card, first.target)
 
 
+@pytest.mark.parametrize("game", ALL_GAMES)
+def test_an_afterstate_is_the_next_position_with_its_new_cards_unseen(game):
+    encoding = load_game(game).encodings["tokens"]
+    compared = 0
+    for sim in positions(game):
+        after = sim.afterstates("tokens")
+        twin = sim[:]
+        twin.resample(0)
+        assert np.array_equal(twin.afterstates("tokens").observations, after.observations)
+        stepped = sim[after.rows]
+        stepped.step(after.actions)
+        seen = stepped.observe("tokens")
+        assert np.array_equal(after.observations[~after.reveals], seen[~after.reveals])
+
+        due = encoding.split(after.observations[after.reveals])
+        assert not due["actions"].any()
+        assert np.array_equal(due["piles"][..., 2].sum(axis=1), (due["cards"][..., 0] == 0).sum(1))
+        if game != "play-or-discard":  # whose step goes on through forced moves
+            shown = encoding.split(seen[after.reveals])
+            known = ~sim[after.rows[after.reveals]].hidden_cards()
+            assert np.array_equal(due["cards"][known], shown["cards"][known])
+            assert np.array_equal(due["piles"][..., :2], shown["piles"][..., :2])
+        compared += after.reveals.sum()
+    assert bool(compared) == (game != "black-hole")
+
+
 def test_the_fields_are_tables_for_one_observation_and_for_many():
     encoding = load_game("tripeaks").encodings["tokens"]
     observations = Simulator("tripeaks", deals=[0, 1]).observe("tokens")
