@@ -7,6 +7,8 @@ import numpy as np
 
 from solitaire_env.core.deals import deck_of
 from solitaire_env.core.scene import Card
+from solitaire_env.core.view import LEGAL, MOVED
+from solitaire_env.engine.simulator_kernels import afterstate_encodings
 from solitaire_env.kernels.bits import members_of
 from solitaire_env.testing.nodes import (
     Node,
@@ -107,7 +109,7 @@ def _check_recall(node: Node, order: list[int], rng: np.random.Generator) -> Non
 def check_afterstates(nodes: Sequence[Node], rng: np.random.Generator) -> None:
     game = nodes[0].game
     key = game.part("afterstates.key", "check_game")
-    names = [name for name in ("cards", "facts") if name in game.encodings]
+    names = afterstate_encodings(game)
     stopped = []
     futures = dict[int, object]()
     for node in nodes:
@@ -117,6 +119,8 @@ def check_afterstates(nodes: Sequence[Node], rng: np.random.Generator) -> None:
             (other, other_due) = _begun(twin, action)
             if differs := seen_difference(after, other, names):
                 after.fail(f"its afterstate shows hidden cards: their order changes {differs}")
+            if due and "tokens" in names and observed([after], "tokens")[0, LEGAL:MOVED].any():
+                after.fail("obs='tokens' has a legal action while a card is about to be shown")
             if (due, after.outcome) != (other_due, other.outcome):
                 after.fail("`afterstates.begin` depends on the order of the hidden cards")
             if key(after.position) != key(other.position):

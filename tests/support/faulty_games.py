@@ -259,9 +259,9 @@ FAULTS = {
 }
 
 
-def registered(name, **changes):
-    """Register the sound game with some fields changed, and return its name."""
+def registered(name, game=SOUND, **changes):
+    """Register a sound game with some fields changed, and return its name."""
     module = sys.modules[f"{__name__}_{name}"] = ModuleType(name)
-    module.GAME = replace(SOUND, name=name, **changes)
+    module.GAME = replace(game, name=name, **changes)
     register(name, f"faulty/{name}-v0", f"{__name__}_{name}")
     return name

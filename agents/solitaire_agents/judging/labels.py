@@ -4,14 +4,13 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from solitaire_agents.loading.adapters import load_agent
-from solitaire_agents.networks.value_network import LAYERS
 from solitaire_agents.players.agent import Agent, check_adviser
-from solitaire_agents.players.value import Value
+from solitaire_agents.players.value import FunctionValue, Value
 from solitaire_env import Simulator, State, load_game
 from solitaire_env.authoring import Array, Game, Variant
 from solitaire_env.kernels.threads import cores
@@ -176,9 +175,4 @@ def _losses_of_moves(judge: Agent, sim: Simulator, actions: Array) -> Array:
 
 def is_own_agent(judge: Agent, agent: Agent) -> bool:
     """Whether the agent always takes the move that the judge likes best, and so loses nothing."""
-    if type(judge) is not Value or type(agent) is not Value:
-        return False
-    settings = ("facts", "search", "endgame", "objective")
-    return all(getattr(judge, name) == getattr(agent, name) for name in settings) and all(
-        np.array_equal(getattr(judge.net, layer), getattr(agent.net, layer)) for layer in LAYERS
-    )
+    return type(judge) in (Value, FunctionValue) and cast(Value, judge).plays_like(agent)

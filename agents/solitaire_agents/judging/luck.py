@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from solitaire_agents.players.agent import Agent
-from solitaire_agents.players.turn import new_tree
 from solitaire_agents.players.value import Value
 from solitaire_env.authoring import Array, Game, Record, bits, compiled, kernel
 from solitaire_env.engine import simulator_kernels
@@ -44,7 +43,7 @@ class LuckMeter:
         self._value = value
         self._game = judge.game
         self._variant = judge.variant.number
-        self._tree = new_tree(judge.game, min(value.search, _SEARCH))
+        self._search = min(value.search, _SEARCH)
 
     def of_cards(self, deck: Array, actions: Array) -> CardLuck:
         """The luck of each card that these legal actions show, from the deal of this deck."""
@@ -64,9 +63,7 @@ class LuckMeter:
         return self._searched_chances(laid_out(self._game, self._variant, deals, {}))
 
     def _searched_chances(self, positions: Array) -> Array:
-        """A finished game gets 0."""
-        values, _ = self._value.search_turn(positions, self._tree, self._value.training_objective)
-        chances: Array = values.max(axis=1, initial=0)
+        chances: Array = self._value.best_leaves(positions, self._search)["value"]
         return chances
 
     def _bare_chances(self, positions: Array) -> Array:

@@ -24,20 +24,11 @@ from typing import Any, cast
 
 import numpy as np
 
-from solitaire_agents.networks.value_network import ValueNetwork, with_own_buffers
 from solitaire_agents.networks.weights import Weights
-from solitaire_agents.players.turn import (
-    CHANCE,
-    OVER,
-    Tree,
-    new_tree,
-    search_at,
-    searcher_of,
-    uncertainty,
-)
-from solitaire_agents.players.value import MAX_SEARCH, SearchAgent, Value
+from solitaire_agents.players.turn import CHANCE, own_tree, uncertainty
+from solitaire_agents.players.value import MAX_SEARCH, SearchAgent, Value, described
 from solitaire_env import Simulator
-from solitaire_env.authoring import Array, Game, Record, bits, compiled, kernel
+from solitaire_env.authoring import Array, Game, Record, bits, kernel
 from solitaire_env.utils.errors import check_integer
 
 MAX_EFFORT = 10**8
@@ -61,11 +52,17 @@ class Planner(SearchAgent):
 
     name = "planner"
 
-    def __init__(self, weights: Weights, effort: int) -> None:
-        self.value = Value(weights)
-        super().__init__(weights.game, "cards", **self.value.keywords)
-        self.training = weights.training
-        self.fingerprint = weights.fingerprint
+    def __init__(self, weights: Weights | Value, effort: int) -> None:
+        if not isinstance(weights, Weights | Value):
+            raise TypeError(
+                f"{type(self).__name__} plans with a value network, and not with"
+                f" {described(weights)}: give it shipped_weights('value', game), or a Value"
+            )
+        self.value = weights if isinstance(weights, Value) else Value(weights)
+        super().__init__(self.value.game.name, "cards", **self.value.keywords)
+        self.chosen = self.value.chosen
+        self.training = self.value.training
+        self.fingerprint = self.value.fingerprint
         self.facts = self.value.facts
         self.effort = check_integer("effort", effort, 1, MAX_EFFORT)
 
@@ -93,7 +90,7 @@ class Lookahead(Planner):
     """Where its `Value` sees a close call, it rolls each candidate out over the next hidden cards.
 
     Args:
-        weights: Those of a run of `train --algo value`.
+        weights: Those of a run of `train --algo value`, or a `Value`.
         effort: About how many rollouts a candidate may get when the chances are even. It gets
             fewer in a game that is nearly decided. Below 24, rollouts are shorter instead.
         depth: How many turns a rollout lasts.
@@ -107,7 +104,7 @@ class Lookahead(Planner):
     """
 
     def __init__(
-        self, weights: Weights, effort: int = 200, depth: int = 8, search: int = 64
+        self, weights: Weights | Value, effort: int = 200, depth: int = 8, search: int = 64
     ) -> None:
         super().__init__(weights, effort)
         self.depth = check_integer("depth", depth, 1, MAX_DEPTH)
@@ -125,7 +122,7 @@ class Lookahead(Planner):
         # The first round cannot be shortened, so a smaller effort shortens its rollouts.
         depth = min(self.depth, math.ceil(self.depth * effort / _FIRST_ROUND))
         rollouts = Rollouts(self.value, self.rollout_search, depth, self._cards_seed, self._means)
-        tree = new_tree(self.game, self.value.search)
+        tree = own_tree(self.game, self.value.search)
         all_values = np.empty(masks.shape)
         for row in range(len(positions)):
             position = positions[row : row + 1]
@@ -141,6 +138,7 @@ def _race(nodes: Array, leaves: Array, values: Array, rollouts: "Rollouts", effo
     """Improve `values` in place. Like it, `leaves` is `[num_actions]`: each one's node, or -1."""
     candidates = np.unique(leaves[leaves >= 0])
     means = nodes["value"][candidates]
+    starts = {leaf: nodes[[leaf]] for leaf in candidates}  # copies, as rollouts may reuse the tree
     done = 0  # rollouts for each candidate so far
     count = _FIRST_ROUND
     while len(candidates) > 1:
@@ -151,7 +149,7 @@ def _race(nodes: Array, leaves: Array, values: Array, rollouts: "Rollouts", effo
         count = max(min(count, round(effort * uncertainty(best)) - done), 1)
         if len(candidates) == 1 or (done and count < _FIRST_ROUND):
             break
-        results = [rollouts.mean_value(nodes[leaf : leaf + 1], count) for leaf in candidates]
+        results = [rollouts.mean_value(starts[leaf], count) for leaf in candidates]
         done += count
         # A running mean of the rollouts, so the first round replaces the network's value.
         means += (results - means) * count / done
@@ -172,7 +170,7 @@ def _close_to_the_best(means: Array, done: int) -> Array:
 
 
 class Rollouts:
-    """One thread's means of rolling out afterstates.
+    """Rolls out afterstates, and remembers the results.
 
     Args:
         value: The agent that plays them, searching each turn as it did in training.
@@ -189,12 +187,8 @@ class Rollouts:
         self._depth = depth
         self._seed = seed
         self._means = means
-        self._search = (
-            searcher_of(value.game, value.facts),
-            new_tree(value.game, search),
-            with_own_buffers(value.net),
-            value.training_objective,
-        )
+        self._value = value
+        self._search = search
         self._variant = value.variant.number
 
     def mean_value(self, leaf: Array, count: int) -> float:
@@ -206,9 +200,24 @@ class Rollouts:
         if (mean := self._means.get(key)) is None:
             if len(self._means) >= _MOST_CACHED:
                 self._means.clear()
-            mean = _roller(self._game)(leaf, count, self._depth, self._seed, *self._search)
+            mean = self._roll_out(leaf, count)
             self._means[key] = mean
         return mean
+
+    def _roll_out(self, leaf: Array, count: int) -> float:
+        """All the rollouts take each turn together, so that a value function gets large batches."""
+        hidden = self._game.part("hidden.cards", "looking ahead")(leaf["position"][0])
+        seed = bits.mix(bits.mix(self._seed, count), hidden)
+        strata = max(hidden.bit_count(), 1)
+        count = max(int(count / strata + 0.5), 1) * strata
+        leaves = leaf.repeat(count)
+        positions = np.empty(count, self._game.position)
+        total = 0.0
+        for turn in range(self._depth):
+            _dealer(self._game)(leaves, seed, turn, positions)
+            leaves = self._value.best_leaves(positions, self._search)
+            total += leaves["value"].sum()
+        return total / (count * self._depth)
 
     def _known(self, node: Record) -> object:
         """All that the player knows of a node."""
@@ -218,60 +227,27 @@ class Rollouts:
         return seen.tobytes(), int(node["kind"]), self._variant
 
 
-@compiled
-def _next_card(hidden: int, shown: Array, turn: int, random: int) -> int:
-    """One of the hidden cards that has not yet been shown at this depth."""
-    if not hidden & ~shown[turn]:
-        shown[turn] = 0
-    fresh = hidden & ~shown[turn]
-    card = bits.nth(fresh, ((random & 0xFFFFFFFF) * bits.count(fresh)) >> 32)
-    shown[turn] |= 1 << card
-    return card
-
-
 @cache
-def _roller(game: Game) -> Callable[..., float]:
+def _dealer(game: Game) -> Callable[..., None]:
     reveal = game.part("afterstates.reveal", "looking ahead")
     hidden_cards = game.part("hidden.cards", "looking ahead")
 
-    @compiled
-    def show_cards(position: Record, shown: Array, turn: int, random: int) -> None:
-        due = True
-        while due:
-            card = _next_card(hidden_cards(position), shown, turn, random)
-            due = reveal(position, card)
-            random = bits.mix(random, card)
-
     @kernel
-    def roll_out(
-        start: Array,
-        count: int,
-        depth: int,
-        seed: int,
-        searcher: int,
-        tree: Tree,
-        net: ValueNetwork,
-        objective: Array,
-    ) -> float:
-        root = tree.nodes[0]
-        shown = bits.scratch(MAX_DEPTH, np.int64)
-        shown.fill(0)
-        hidden = hidden_cards(start[0].position)
-        seed = bits.mix(bits.mix(seed, count), hidden)
-        strata = max(bits.count(hidden), 1)
-        count = max(int(count / strata + 0.5), 1) * strata
-        total = 0.0
-        for rollout in range(count):
-            leaf = start[0]
-            for turn in range(depth):
-                if leaf.kind != OVER:
-                    root.position = leaf.position
-                    if leaf.kind == CHANCE:
-                        random = bits.mix(seed, rollout * MAX_DEPTH + turn)
-                        show_cards(root.position, shown, turn, random)
-                    search_at(searcher, tree, net, objective)
-                    leaf = tree.nodes[root.best]
-                total += leaf.value
-        return total / (count * depth)
+    def show_cards(leaves: Array, seed: int, turn: int, positions: Array) -> None:
+        """Write each rollout's position after the cards that are due at its leaf."""
+        shown = 0  # in this turn of the rollouts before
+        for rollout in range(len(leaves)):
+            positions[rollout] = leaves[rollout].position
+            random = bits.mix(seed, rollout * MAX_DEPTH + turn)
+            due = leaves[rollout].kind == CHANCE
+            while due:
+                hidden = hidden_cards(positions[rollout])
+                if not hidden & ~shown:
+                    shown = 0
+                fresh = hidden & ~shown
+                card = bits.nth(fresh, ((random & 0xFFFFFFFF) * bits.count(fresh)) >> 32)
+                shown |= 1 << card
+                due = reveal(positions[rollout], card)
+                random = bits.mix(random, card)
 
-    return roll_out
+    return show_cards

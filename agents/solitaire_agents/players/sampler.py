@@ -18,6 +18,7 @@ import numpy as np
 from solitaire_agents.networks.weights import Weights
 from solitaire_agents.players.agent import best_legal
 from solitaire_agents.players.lookahead import Lookahead, Planner
+from solitaire_agents.players.value import Value
 from solitaire_env import Simulator
 from solitaire_env.authoring import (
     Array,
@@ -47,7 +48,7 @@ class Sampler(Lookahead):
     With no choice of hidden cards left, the one sample is the truth, and its play is exact.
 
     Args:
-        weights: Those of a run of `train --algo value`.
+        weights: Those of a run of `train --algo value`, or a `Value`.
         effort: How many winnable samples it solves for one move. The `Lookahead` gets a quarter
             of this as its own effort.
         budget: Positions for each solve. A sample that needs more counts as lost.
@@ -63,7 +64,7 @@ class Sampler(Lookahead):
 
     def __init__(
         self,
-        weights: Weights,
+        weights: Weights | Value,
         effort: int = 128,
         budget: int = 400,
         trust: float = 0.2,
@@ -115,11 +116,11 @@ class SolverPlanner(Planner):
     The network breaks ties, and rates the moves that the solver leaves undecided.
 
     Args:
-        weights: Those of a run of `train --algo value`.
+        weights: Those of a run of `train --algo value`, or a `Value`.
         effort: The most positions that the solver searches for one move.
     """
 
-    def __init__(self, weights: Weights, effort: int = 1_000_000) -> None:
+    def __init__(self, weights: Weights | Value, effort: int = 1_000_000) -> None:
         super().__init__(weights, effort)
 
     def action_values(self, sim: Simulator, masks: Array) -> Array:

@@ -2,11 +2,13 @@
 
 A turn is the actions that show no hidden card, and then one that does. It has no chance in it, so
 its search is a plain maximizing one with a transposition table. The leaves are afterstates, where a
-card is about to be shown, and the value network rates them.
+card is about to be shown. The compiled value network rates them as the tree grows; `leaves.py`
+lists them instead, for a function that rates many at once.
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
+from threading import get_ident
 from typing import Any, NamedTuple
 
 import numba
@@ -40,6 +42,13 @@ OBJECTIVE = np.dtype(
 _TRANSPOSITION = np.dtype([("key", np.int64), ("search", np.int32), ("node", np.int32)], align=True)
 
 
+def for_wins() -> Array:
+    """An array of one OBJECTIVE: a breadth-first search for wins, among all legal actions."""
+    objective = np.zeros(1, OBJECTIVE)
+    objective["merges"] = True
+    return objective
+
+
 def objective_of(game: Game, options: dict[str, Any], best_first: bool = False) -> Array:
     """An array of one OBJECTIVE, from the options of a value network's weights."""
     avoided = 0 if options["may_discard"] else 1 << game.part("discard", "never discarding")
@@ -58,6 +67,20 @@ class Tree(NamedTuple):
     limit: int  # no node is expanded once there are this many
 
 
+class Searched(NamedTuple):
+    """What the searches of `B` positions found."""
+
+    values: Array  # [B, num_actions]: that of the best leaf below each action, or UNREACHABLE
+    leaves: Array  # [B, num_actions]: the index of that leaf among its tree's nodes, or -1
+    best: Array  # [B]: a copy of each tree's best leaf
+
+
+def new_searched(game: Game, count: int) -> Searched:
+    """Room for what `read_root` writes."""
+    shape = (count, game.actions)
+    return Searched(np.empty(shape), np.empty(shape, np.int64), np.empty(count, _node_type(game)))
+
+
 def new_tree(game: Game, limit: int) -> Tree:
     size = limit + game.actions + 1
     return Tree(
@@ -68,6 +91,16 @@ def new_tree(game: Game, limit: int) -> Tree:
         np.zeros(1, np.int32),
         limit,
     )
+
+
+def own_tree(game: Game, limit: int) -> Tree:
+    """This thread's tree of that size. Making one takes longer than most searches do."""
+    return _kept_tree(get_ident(), game, limit)
+
+
+@lru_cache(maxsize=16)
+def _kept_tree(thread: int, game: Game, limit: int) -> Tree:
+    return new_tree(game, limit)
 
 
 @cache  # numba is slow to recognise a record type that is equal but not the same
@@ -124,7 +157,7 @@ def final_value_for(game: Game) -> Callable[[Record, Record], float]:
 
 
 def searcher_of(game: Game, facts: str) -> int:
-    """Where the search of one game and one set of facts lies, for `search_at`."""
+    """The address of the compiled search for a network that reads `facts`, for `search_at`."""
     return _searcher(game, facts)[1]
 
 
@@ -136,10 +169,35 @@ def search_at(searcher: int, tree: Tree, net: ValueNetwork, objective: Array) ->
 
 @cache
 def _searcher(game: Game, facts: str) -> tuple[object, int]:
-    purpose = "a value network"
-    begin = game.part("afterstates.begin", purpose)
-    key_of = game.part("afterstates.key", purpose)
-    list_facts = game.part(f"encodings.{facts}", purpose).observe
+    list_facts = game.part(f"encodings.{facts}", "a value network").observe
+
+    @compiled
+    def value_of(position: Record, net: ValueNetwork) -> float:
+        return estimate(net, net.row[: list_facts(position, net.row)])
+
+    grow = grower(game, value_of)
+
+    @kernel
+    def search(tree: Tree, net: ValueNetwork, objectives: Array) -> None:
+        size, _ = grow(tree, net, objectives[0])
+        back_up(tree.nodes[:size], tree.edges)
+
+    # The kernel is kept too, since its code lives only as long as it does.
+    network = new_network(initial_weights(1, BLOCK, np.random.default_rng(0)), 1, 1)
+    examples = (new_tree(game, 1), network, for_wins())
+    return search, address_of(search, *map(numba.typeof, examples))
+
+
+def grower(
+    game: Game, value_of: Callable[[Record, Any], float]
+) -> Callable[[Tree, Any, Record], tuple[int, int]]:
+    """Compile `grow(tree, net, objective)`, which returns how many nodes and edges it has used.
+
+    It grows the tree of `tree.nodes[0].position`. A leaf gets the result of its game if that is
+    over, and else the compiled `value_of(position, net)`.
+    """
+    begin = game.part("afterstates.begin", "a value network")
+    key_of = game.part("afterstates.key", "a value network")
     legal = game.rules.legal
     final_value = final_value_for(game)
     n_actions = game.actions
@@ -161,11 +219,11 @@ def _searcher(game: Game, facts: str) -> tuple[object, int]:
         return index
 
     @compiled
-    def evaluate(node: Record, net: ValueNetwork, objective: Record) -> None:
+    def evaluate(node: Record, net: Any, objective: Record) -> None:
         if node.kind == OVER:
             node.value = final_value(node.position, objective)
         else:
-            node.value = estimate(net, net.row[: list_facts(node.position, net.row)])
+            node.value = value_of(node.position, net)
         node.has_value = True
 
     @compiled
@@ -191,13 +249,13 @@ def _searcher(game: Game, facts: str) -> tuple[object, int]:
             else:
                 child.kind = OPEN if legal(child.position) else OVER
             tree.edges[edges] = first_seen(tree, size) if objective.merges else size
-            size += tree.edges[edges] == size
+            if tree.edges[edges] == size:
+                size += 1
             edges += 1
         return size
 
-    @kernel
-    def search(tree: Tree, net: ValueNetwork, objectives: Array) -> None:
-        objective = objectives[0]
+    @compiled
+    def grow(tree: Tree, net: Any, objective: Record) -> tuple[int, int]:
         nodes = tree.nodes
         tree.searches[0] += 1
         nodes[0].kind = OPEN if legal(nodes[0].position) else OVER
@@ -220,7 +278,8 @@ def _searcher(game: Game, facts: str) -> tuple[object, int]:
                 continue
             if size <= 2 and not growing and objective.skips_forced:
                 nodes[0].best = size - 1
-                return
+                nodes[0].has_value = True
+                break
             # The network is asked in this one place, since each copy of it is slow to compile.
             for new in range(valued, size):
                 node = nodes[new]
@@ -232,33 +291,63 @@ def _searcher(game: Game, facts: str) -> tuple[object, int]:
             if growing:
                 tree.priorities[index] = UNREACHABLE
                 index = _most_promising(tree.priorities[:size], best_leaf)
-        _back_up(tree, size)
+        return size, edges
 
-    # The kernel is kept too, since its code lives only as long as it does.
-    network = new_network(initial_weights(1, BLOCK, np.random.default_rng(0)), 1, 1)
-    examples = (new_tree(game, 1), network, np.zeros(1, OBJECTIVE))
-    return search, address_of(search, *map(numba.typeof, examples))
+    return grow
 
 
 @compiled
-def _back_up(tree: Tree, size: int) -> None:
-    """A merged edge can lead to an earlier node, so this may take a few passes."""
-    for _ in range(size):
-        for index in range(size - 1, -1, -1):
-            if not tree.nodes[index].has_value:
-                _take_best_child(tree, tree.nodes[index])
-        if tree.nodes[0].has_value:
+def back_up(nodes: Array, edges: Array) -> None:
+    """Give each node that has no value yet the `value` and the `best` leaf of its best child.
+
+    A merged edge can lead to an earlier node, so this may take a few passes.
+    """
+    for _ in range(len(nodes)):
+        if nodes[0].has_value:
             break
+        for index in range(len(nodes) - 1, -1, -1):
+            if not nodes[index].has_value:
+                _take_best_child(nodes, edges, nodes[index])
 
 
 @compiled
-def _take_best_child(tree: Tree, node: Record) -> None:
+def _take_best_child(nodes: Array, edges: Array, node: Record) -> None:
     node.value = UNREACHABLE
     complete = True
     for edge in range(node.edges, node.edges + bits.count(node.actions)):
-        child = tree.nodes[tree.edges[edge]]
+        child = nodes[edges[edge]]
         complete &= child.has_value
         if child.value > node.value:
             node.value = child.value
             node.best = child.best
     node.has_value = complete
+
+
+@compiled
+def read_root(nodes: Array, edges: Array, searched: Searched, row: int) -> None:
+    """Write one row of `searched`, from a tree that has been backed up."""
+    root = nodes[0]
+    searched.values[row].fill(UNREACHABLE)
+    searched.leaves[row].fill(-1)
+    searched.best[row] = nodes[root.best]
+    if root.kind == EXPANDED:
+        for edge in range(bits.count(root.actions)):
+            action = bits.nth(root.actions, edge)
+            child = nodes[edges[edge]]
+            searched.values[row, action] = child.value
+            searched.leaves[row, action] = child.best
+
+
+@kernel
+def search_each(
+    positions: Array,
+    searcher: int,
+    tree: Tree,
+    net: ValueNetwork,
+    objective: Array,
+    searched: Searched,
+) -> None:
+    for row in range(len(positions)):
+        tree.nodes[0].position = positions[row]
+        search_at(searcher, tree, net, objective)
+        read_root(tree.nodes, tree.edges, searched, row)

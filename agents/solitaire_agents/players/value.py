@@ -5,12 +5,13 @@ Afterstates are as in Sutton and Barto, Reinforcement Learning (2018), section 6
 
 from abc import abstractmethod
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from solitaire_agents.networks.value_network import (
-    ValueNetwork,
+    LAYERS,
     new_network,
     values_of,
     with_own_buffers,
@@ -18,21 +19,26 @@ from solitaire_agents.networks.value_network import (
 from solitaire_agents.networks.weights import Weights
 from solitaire_agents.players.agent import Agent, best_legal
 from solitaire_agents.players.endgame import BUDGET, MAX_ENDGAME, expectimax_for, new_line
+from solitaire_agents.players.leaves import Trees
 from solitaire_agents.players.turn import (
-    EXPANDED,
-    UNREACHABLE,
+    Searched,
     Tree,
-    new_tree,
+    for_wins,
+    new_searched,
     objective_of,
-    search_at,
+    own_tree,
+    search_each,
     searcher_of,
 )
+from solitaire_agents.players.value_function import ValueFunction, chances_from, name_of
 from solitaire_env import Simulator, load_game
-from solitaire_env.authoring import Array, bits, kernel
+from solitaire_env.authoring import Array
+from solitaire_env.engine.simulator_kernels import afterstate_encoding
 from solitaire_env.utils.errors import check_integer
 
 MAX_SEARCH = 100_000
 
+_MOST_NODES = 2**17  # that the trees of one batch may come to, for a function
 _PRIOR_GAMES = 2  # calibration leaves a network nearly alone until many more games disagree
 
 
@@ -78,7 +84,7 @@ class Value(SearchAgent):
     """Searches the actions that show no hidden card, and asks its network about where they end.
 
     Args:
-        weights: Those of a run of `train --algo value`.
+        weights: Those of a run of `train --algo value`. For any other network, see `from_function`.
         search: The most positions that it lists for one move. By default, as the run says.
         endgame: With this many hidden cards or fewer, it plays out every order of them, and its
             chances are exact. 0 turns that off. By default, as the run says.
@@ -90,6 +96,17 @@ class Value(SearchAgent):
     def __init__(
         self, weights: Weights, search: int | None = None, endgame: int | None = None
     ) -> None:
+        if not isinstance(weights, Weights):
+            raise TypeError(
+                f"Value takes the weights of a value network, such as shipped_weights('value',"
+                f" game), and not {described(weights)}. For a network of your own, use"
+                " Value.from_function(game, function), where the function takes and returns arrays"
+            )
+        if weights.network != "value":
+            raise ValueError(
+                f"Value takes the weights of the compiled network 'value', and not those of a"
+                f" {weights.network!r}: play these with make_agent"
+            )
         trained_with = load_game(weights.game).split_keywords(weights.keywords)[0]
         super().__init__(weights.game, **{**weights.keywords, **trained_with, "obs": "cards"})
         self.training = weights.training
@@ -104,6 +121,41 @@ class Value(SearchAgent):
         self.net = new_network(weights.arrays, encoding.facts, encoding.size)
         self.objective = objective_of(self.game, options)
         self.training_objective = objective_of(self.game, options, options["guided"])
+
+    @staticmethod
+    def from_function(
+        game: str,
+        function: ValueFunction,
+        obs: str = "tokens",
+        search: int = 256,
+        endgame: int = 0,
+        **rules: Any,
+    ) -> "Value":
+        """An agent that searches each turn as `value` does, with your function at the leaves.
+
+        It plays in `evaluate`, judges in `label` and `review`, measures luck, and can be given to
+        `Lookahead` and `Sampler` in place of weights. It is named after the function.
+
+        Args:
+            game: A short name or an id.
+            function: It takes `[N, size]` afterstates as a numpy array, and returns their `[N]`
+                win chances, from 0 to 1. `N` is from 1 to 4,096, and no game among them is over.
+                Anything else that it returns stops the run, with a ValueError that names it.
+            obs: The encoding of the afterstates: any that `Simulator.afterstates` gives. The
+                agent keeps it as `facts`; its own `obs` is "cards", from which it searches.
+            search: The most positions that it lists for one move. With 1 it looks one action ahead.
+            endgame: As in the constructor.
+            **rules: The game's own keywords.
+
+        Examples:
+            >>> def cards_on_the_waste(afterstates):
+            ...     piles = load_game("golf").encodings["tokens"].split(afterstates)["piles"]
+            ...     return (piles[:, 9, 1] - piles[:, 9, 2]) / 52
+            >>> agent = Value.from_function("golf", cards_on_the_waste)
+            >>> evaluate(agent, "golf", 100).results[0].illegal_moves
+            0
+        """
+        return FunctionValue(game, function, obs, search, endgame, rules)
 
     @property
     def measure(self) -> str:  # type: ignore[override]
@@ -146,14 +198,31 @@ class Value(SearchAgent):
         Both are `[B, num_actions]`, with -1 for an action that may not be taken. A node is an index
         into `tree.nodes`, which keeps those of the last position.
         """
-        values = np.full((len(positions), self.game.actions), UNREACHABLE)
-        leaves = np.full(values.shape, -1)
-        tree = tree or new_tree(self.game, self.search)
-        objective = self.objective if objective is None else objective
+        tree = tree or own_tree(self.game, self.search)
+        searched = self._search(positions, tree, self.objective if objective is None else objective)
+        return searched.values, searched.leaves
+
+    def best_leaves(self, positions: Array, search: int) -> Array:
+        """`[B]` nodes: where each position's turn ends, when it is searched as in training."""
+        return self._search(positions, own_tree(self.game, search), self.training_objective).best
+
+    def _search(self, positions: Array, tree: Tree, objective: Array) -> Searched:
         net = with_own_buffers(self.net)  # so that several threads can ask one agent
-        searcher = searcher_of(self.game, self.facts)
-        _search_each(positions, searcher, tree, net, objective, values, leaves)
-        return values, leaves
+        searched = new_searched(self.game, len(positions))
+        search_each(positions, searcher_of(self.game, self.facts), tree, net, objective, searched)
+        return searched
+
+    def plays_like(self, other: Agent) -> bool:
+        """Whether another agent has the same network and searches in the same way."""
+        if not isinstance(other, Value) or type(other) is not type(self):
+            return False
+        settings = ("facts", "search", "endgame", "objective")
+        same_search = all(getattr(self, name) == getattr(other, name) for name in settings)
+        return same_search and self._shares_network_with(other)
+
+    def _shares_network_with(self, other: Any) -> bool:
+        layers = ((getattr(self.net, name), getattr(other.net, name)) for name in LAYERS)
+        return all(np.array_equal(ours, theirs) for ours, theirs in layers)
 
     def solve_endgames(self, positions: Array, values: Array) -> Array:
         """Make `values` exact for the positions that are in the endgame, and say which they are."""
@@ -163,6 +232,71 @@ class Value(SearchAgent):
             line = new_line(self.game)
             expectimax(positions, self.endgame, BUDGET, self.objective, line, values, solved)
         return solved
+
+
+class FunctionValue(Value):
+    """What `Value.from_function` returns: a `Value` with a `function` in place of its network."""
+
+    def __init__(
+        self,
+        game: str,
+        function: ValueFunction,
+        obs: str,
+        search: int,
+        endgame: int,
+        rules: dict[str, Any],
+    ) -> None:
+        chosen = load_game(game).chosen_among(rules)
+        SearchAgent.__init__(self, game, "cards", skip_forced=True, **chosen)
+        if not callable(function) or isinstance(function, Agent):
+            raise TypeError(
+                f"function must rate an array of afterstates, not be {described(function)}"
+            )
+        for part in ("afterstates", "hidden.recall", "encodings.cards"):
+            self.game.part(part, "Value.from_function")
+        afterstate_encoding(self.game, obs, "Value.from_function")
+        self.function = function
+        self.name = name_of(function)
+        self.facts = obs
+        self.search = check_integer("search", search, 1, MAX_SEARCH)
+        self.endgame = check_integer("endgame", endgame, 0, MAX_ENDGAME)
+        self.objective = for_wins()
+        self.training_objective = self.objective
+
+    def values(self, facts: Any) -> Array:
+        encoding = self.game.encodings[self.facts]
+        rows = np.array(facts, encoding.dtype)
+        if rows.ndim != 2 or rows.shape[1] != encoding.size:
+            raise ValueError(
+                f"{self.name} values rows of obs={self.facts!r}: they must have shape"
+                f" (n, {encoding.size}), not {rows.shape}"
+            )
+        return chances_from(self.function, rows)
+
+    def _search(self, positions: Array, tree: Tree, objective: Array) -> Searched:
+        searched = new_searched(self.game, len(positions))
+        at_once = max(_MOST_NODES // len(tree.nodes), 1)
+        for first in range(0, len(positions), at_once):
+            batch = slice(first, first + at_once)
+            trees = Trees(self.game, positions[batch], self.facts, tree)
+            chances = trees.won.astype(float)
+            chances[~trees.done] = chances_from(self.function, trees.observations[~trees.done])
+            for whole, part in zip(searched, trees.backed_up(chances), strict=True):
+                whole[batch] = part
+            trees.copy_last_to(tree)
+        return searched
+
+    def _shares_network_with(self, other: Any) -> bool:
+        return self.function is other.function
+
+
+def described(given: Any) -> str:
+    """What was given in place of a network, for an error's message."""
+    if isinstance(given, Agent):
+        return f"the agent {given.name}"
+    if isinstance(given, str | Path):
+        return f"the name {str(given)!r}, which is for make_agent"
+    return f"an object of type {type(given).__name__}"
 
 
 def chances_and_results(agent: Agent, deals: Array) -> tuple[Array, Array]:
@@ -205,25 +339,3 @@ def calibrated(weights: Weights, deals: Array) -> Weights:
     last = weights.arrays["last"] * np.exp(log_slope)
     last_bias = weights.arrays["last_bias"] * np.exp(log_slope) + intercept
     return replace(weights, arrays={**weights.arrays, "last": last, "last_bias": last_bias})
-
-
-@kernel
-def _search_each(
-    positions: Array,
-    searcher: int,
-    tree: Tree,
-    net: ValueNetwork,
-    objective: Array,
-    values: Array,
-    leaves: Array,
-) -> None:
-    root = tree.nodes[0]
-    for row in range(len(positions)):
-        root.position = positions[row]
-        search_at(searcher, tree, net, objective)
-        if root.kind == EXPANDED:
-            for edge in range(bits.count(root.actions)):
-                action = bits.nth(root.actions, edge)
-                child = tree.nodes[tree.edges[edge]]
-                values[row, action] = child.value
-                leaves[row, action] = child.best

@@ -1,11 +1,14 @@
 """`check_game` passes sound games and finds faults, and no faulty game harms shared code."""
 
+from dataclasses import replace
+
 import gymnasium as gym
 import pytest
 
 from faulty_games import FAULTS, part, registered, start_stopped
 from solitaire_env import Simulator, State, load_game
-from solitaire_env.core import registry
+from solitaire_env.authoring import compiled
+from solitaire_env.core import registry, view
 from solitaire_env.core.registry import IDS
 from solitaire_env.games import SHIPPED
 from solitaire_env.testing import ContractError, check_game
@@ -42,6 +45,44 @@ def test_the_game_without_its_faults_passes():
 def test_it_finds_each_fault(fault):
     with pytest.raises(ContractError, match=rf"Turn or Stop: .*{FAULTS[fault][1]}.*\(deal \d+"):
         check_game(faulty(fault))
+
+
+def golf_with_tokens(name, at_afterstates):
+    """Golf, but for what its `tokens` hold while a card is due."""
+    golf = load_game("golf")
+    observe = golf.encodings["tokens"].observe
+
+    @compiled
+    def faulty_observe(position, out):
+        observe(position, out)
+        if position.due:
+            at_afterstates(position, out)
+
+    tokens = replace(golf.encodings["tokens"], observe=faulty_observe)
+    encodings = {"cards": golf.encodings["cards"], "tokens": tokens}
+    return registered(name, golf, encodings=encodings, pruning=None)
+
+
+@compiled
+def peek_at_the_stock(position, out):
+    out[view.REDEALS] = position.stock[15]
+
+
+@compiled
+def offer_a_move(position, out):
+    out[view.LEGAL] = 1
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        (peek_at_the_stock, "afterstate shows hidden cards.*obs='tokens'"),
+        (offer_a_move, "has a legal action while a card is about to be shown"),
+    ],
+)
+def test_it_finds_faults_in_the_tokens_of_afterstates(fault, message):
+    with pytest.raises(ContractError, match=message):
+        check_game(golf_with_tokens(fault.py_func.__name__, fault), games=4)
 
 
 def test_it_tries_every_value_of_a_keyword():
