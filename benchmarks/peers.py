@@ -1,4 +1,4 @@
-"""Other environments, each as a call that takes one random step through its public API."""
+"""Other environments, through their public APIs. Most are a call that takes one random step."""
 
 import random
 
@@ -25,23 +25,55 @@ def cartpole_vector(size):
     return lambda: envs.step(rng.integers(2, size=size))
 
 
-def open_spiel_solitaire():
+def _open_spiel_game():
     import pyspiel
 
-    game = pyspiel.load_game("solitaire")
+    return pyspiel.load_game("solitaire")
+
+
+def _shown(state):
+    """The state, once chance has shown each card that is due."""
+    while state.is_chance_node():
+        state.apply_action(random.choice(state.chance_outcomes())[0])
+    return state
+
+
+def open_spiel_solitaire():
+    game = _open_spiel_game()
     state = game.new_initial_state()
 
     def step():
         nonlocal state
-        while state.is_chance_node() or state.is_terminal():
-            if state.is_terminal():
-                state = game.new_initial_state()
-            state.apply_action(random.choice(state.chance_outcomes())[0])
+        if _shown(state).is_terminal():
+            state = _shown(game.new_initial_state())
         state.observation_tensor(0)
         state.legal_actions_mask()
         state.apply_action(random.choice(state.legal_actions()))
 
     return step
+
+
+def open_spiel_reset():
+    game = _open_spiel_game()
+
+    def reset():
+        state = _shown(game.new_initial_state())
+        state.observation_tensor(0)
+        state.legal_actions_mask()
+
+    return reset
+
+
+def open_spiel_moves():
+    """Each state of a random game in which the player is to move, with the action taken."""
+    random.seed(0)
+    state = _open_spiel_game().new_initial_state()
+    moves = []
+    while not _shown(state).is_terminal():
+        action = random.choice(state.legal_actions())
+        moves.append((state, action))
+        state = state.child(action)
+    return moves
 
 
 def envpool_blackjack(size):

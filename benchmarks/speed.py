@@ -1,40 +1,16 @@
-"""Steps a second on one core, beside the peers: python benchmarks/speed.py
+"""Steps a second of 1,024 games on one core, beside the peers: python benchmarks/speed.py
 
 A step counts the observation, the mask, the reward, resets and choosing a random legal action.
 """
 
 import os
-import sys
 from functools import partial
 
-import gymnasium as gym
 import peers
-from timing import ENCODINGS, GAMES, machine, seconds_a_call, table, vector_step
-
-from solitaire_env.core.registry import IDS
+from timing import ENCODINGS, GAMES, installed, machine, seconds_a_call, table, vector_step
 
 SIZE = 1024
 BASELINE = "Gymnasium CartPole-v1"
-
-
-def single_step(game):
-    env = gym.make(IDS[game])
-    env.reset(seed=0)
-
-    def step():
-        _, _, terminated, truncated, _ = env.step(env.unwrapped.sample_action())
-        if terminated or truncated:
-            env.reset()
-
-    return step
-
-
-def installed(makers):
-    for name, make in makers.items():
-        try:
-            yield name, make()
-        except ImportError as error:
-            print(f"{name} is left out: {error}", file=sys.stderr)
 
 
 def measure(size, makers):
@@ -70,8 +46,3 @@ table(
     [(game, *(ratio(rates, (game, obs)) for obs in ENCODINGS)) for game in GAMES],
 )
 show("1,024 games", rates, [name for name in others if name in rates])
-
-singles = {game: partial(single_step, game) for game in GAMES}
-others = {BASELINE: peers.cartpole_single, "OpenSpiel solitaire": peers.open_spiel_solitaire}
-rates = measure(1, singles | others)
-show("one game", rates, list(rates))

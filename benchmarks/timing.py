@@ -2,6 +2,7 @@
 
 import os
 import platform
+import sys
 import time
 from pathlib import Path
 from statistics import median
@@ -36,7 +37,7 @@ CASES = {
 }
 
 
-def seconds_a_call(calls, rounds=7, seconds=0.25):
+def seconds_a_call(calls, rounds=7, seconds=0.25, clock=time.perf_counter):
     """The median time of each call. They take turns, so that a noisy moment hits all alike."""
     times = {name: [] for name in calls}
     for _ in range(rounds):
@@ -44,14 +45,23 @@ def seconds_a_call(calls, rounds=7, seconds=0.25):
             call()
             done = 0
             stride = 1
-            start = time.perf_counter()
-            while (elapsed := time.perf_counter() - start) < seconds:
+            start = clock()
+            while (elapsed := clock() - start) < seconds:
                 for _ in range(stride):
                     call()
                 done += stride
                 stride = 1 + done // 8
             times[name].append(elapsed / done)
     return {name: median(each) for name, each in times.items()}
+
+
+def installed(makers):
+    """What each maker makes, by name, but for the peers that are not installed."""
+    for name, make in makers.items():
+        try:
+            yield name, make()
+        except ImportError as error:
+            print(f"{name} is left out: {error}", file=sys.stderr)
 
 
 def vector_step(game, size, **keywords):
