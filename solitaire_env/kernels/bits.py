@@ -134,4 +134,10 @@ def nth(members: int, n: int) -> int:
 
 def members_of(members: int) -> list[int]:
     """The members of a set in rising order, for Python code."""
-    return [member for member in range(64) if (int(members) >> member) & 1]
+    left = int(members) & (2**64 - 1)
+    found = []
+    while left:
+        smallest = left & -left
+        found.append(smallest.bit_length() - 1)
+        left ^= smallest
+    return found

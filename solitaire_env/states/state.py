@@ -9,7 +9,7 @@ import numpy as np
 
 from solitaire_env.core.deals import check_deal, deck_of
 from solitaire_env.core.game import MAX_STEPS, Game, Variant, load_game
-from solitaire_env.kernels import Array, Record, kernel
+from solitaire_env.kernels import Array, Record, brief_kernel
 from solitaire_env.kernels.bits import has, members_of
 from solitaire_env.render.svg import state_svg
 from solitaire_env.text.decks import Deck, check_deck
@@ -18,34 +18,46 @@ from solitaire_env.utils.errors import IllegalMoveError, check_integer
 STATE_VERSION = 1
 
 
-class _Replayed(NamedTuple):
-    position: Record
+class _Standing(NamedTuple):
+    """Where some moves have led."""
+
+    positions: Array  # [1]. States share it, so nothing may change it
     legal: int
     won: bool
     score: int
 
 
 @cache
-def _replayer(game: Game) -> Callable[..., tuple[int, int, bool, int]]:
+def _dealer(game: Game) -> Callable[[Array, Array, int], None]:
     start = game.rules.start
+
+    @brief_kernel
+    def deal(out: Array, deck: Array, variant: int) -> None:
+        start(out[0], deck, variant)
+
+    return deal
+
+
+@cache
+def _player(game: Game) -> Callable[[Array, Array, bytes], tuple[int, int, bool, int]]:
     play = game.rules.play
     legal = game.rules.legal
     won = game.rules.won
     score = game.rules.score
     every_action = (1 << game.actions) - 1
 
-    @kernel
-    def replay(out: Array, deck: Array, variant: int, actions: Array) -> tuple[int, int, bool, int]:
+    @brief_kernel
+    def play_on(out: Array, before: Array, actions: bytes) -> tuple[int, int, bool, int]:
         """Play up to the first illegal action. Returns how many were played, and the standing."""
+        out[0] = before[0]
         position = out[0]
         played = 0
-        start(position, deck, variant)
         while played < len(actions) and has(legal(position), actions[played]):
-            play(position, actions[played])
+            play(position, np.int64(actions[played]))
             played += 1
         return played, legal(position) & every_action, bool(won(position)), score(position)
 
-    return replay
+    return play_on
 
 
 @dataclass(frozen=True)
@@ -84,7 +96,7 @@ class State:
     def __post_init__(self) -> None:
         if self.version != STATE_VERSION:
             raise ValueError(f"this state has version {self.version!r}: upgrade solitaire-env")
-        game = load_game(self.game)
+        game = self._game
         actions = (check_integer("an action", a, 0, game.actions - 1) for a in self.actions)
         vars(self).update(game=game.name, deck=check_deck(self.deck), actions=tuple(actions))
         # `aces` has a field of its own, so that equal states have equal fields.
@@ -94,7 +106,7 @@ class State:
         check_integer("a state's steps", self.steps, 0, MAX_STEPS)
         if self.deal is not None and deck_of(self.deal) != self.deck:
             raise ValueError(f"the state's deck is not that of its deal, {self.deal}")
-        _ = self._replayed
+        _ = self._standing
 
     def __reduce__(self) -> tuple[Any, ...]:
         head = (self.game, self.deck, self.actions, self.aces, self.deal)
@@ -121,78 +133,115 @@ class State:
     @cached_property
     def variant(self) -> Variant:
         """The values of the game's own keywords."""
-        game = load_game(self.game)
+        game = self._game
         unset = self.aces == "wild" and "wild" not in game.keywords.get("aces", ())
         aces = None if unset else self.aces
         return game.variant(**{"aces": aces, **self.keywords})
 
     @cached_property
-    def _replayed(self) -> _Replayed:
-        game = load_game(self.game)
-        out = np.zeros(1, game.position)
-        deck = np.array(self.deck, np.int8)
-        actions = np.array(self.actions, np.int64)
-        allowed = actions[: game.longest]
-        played, *standing = _replayer(game)(out, deck, self.variant.number, allowed)
-        if played == game.longest < len(actions) and standing[0]:
-            raise ValueError(f"a game of {game.title} has at most {played} moves, its `longest`")
-        if played < len(actions):
-            why = self.before(played).refusal(self.actions[played])
-            raise IllegalMoveError(f"move {played + 1} of this game is illegal: {why}")
-        return _Replayed(out[0], *standing)  # type: ignore[arg-type]
+    def _game(self) -> Game:
+        return load_game(self.game)
+
+    @cached_property
+    def _opening(self) -> Array:
+        """`[1]`: the position as dealt."""
+        out = np.zeros(1, self._game.position)
+        _dealer(self._game)(out, np.array(self.deck, np.int8), self.variant.number)
+        return out
+
+    @cached_property
+    def _standing(self) -> _Standing:
+        return self._play_on(self._opening, 0)
+
+    def _play_on(self, before: Array, made: int) -> _Standing:
+        """Play and check the rest of the moves, from the position after the first `made`."""
+        game = self._game
+        out = np.empty(1, game.position)
+        rest = bytes(self.actions[made : game.longest])
+        played, legal, won, score = _player(game)(out, before, rest)
+        made += played
+        if made < len(self.actions):
+            if made == game.longest and legal:
+                raise ValueError(f"a game of {game.title} has at most {made} moves, its `longest`")
+            why = self.before(made).refusal(self.actions[made])
+            raise IllegalMoveError(f"move {made + 1} of this game is illegal: {why}")
+        return _Standing(out, legal, won, score)
+
+    def _with_moves(self, actions: tuple[int, ...], steps: int, before: Array, made: int) -> "State":
+        """This deal with other moves, of which the first `made` lead to `before`.
+
+        The deck, the rules and those moves have been checked, so only the other moves are.
+        """
+        state = object.__new__(type(self))
+        fields = vars(state)
+        fields.update(vars(self), actions=actions, steps=steps, forfeited=False)
+        fields["_standing"] = state._play_on(before, made)
+        return state
 
     @property
     def position(self) -> Record:
         """A copy of the record that the game's compiled functions take."""
-        return self._replayed.position.copy()
+        return stacked_positions(self._game, [self])[0]
 
     @property
     def legal(self) -> list[int]:
         """The legal actions; none once the game is over."""
-        return [] if self.forfeited else members_of(self._replayed.legal)
+        return [] if self.forfeited else members_of(self._standing.legal)
 
     @property
     def won(self) -> bool:
         """Whether the game is over and won."""
-        return self._replayed.won
+        return self._standing.won
 
     @property
     def score(self) -> int:
         """The score so far."""
-        return self._replayed.score
+        return self._standing.score
 
     def after(self, action: int) -> "State":
         """The state after a move. IllegalMoveError names the rule that a refused one breaks."""
-        action = check_integer("an action", action, 0, load_game(self.game).actions - 1)
-        if action not in self.legal:
-            raise IllegalMoveError(self.refusal(action))
-        return replace(self, actions=(*self.actions, action), steps=min(self.steps + 1, MAX_STEPS))
+        actions = (*self.actions, self._check_legal(action))
+        steps = min(self.steps + 1, MAX_STEPS)
+        return self._with_moves(actions, steps, self._standing.positions, len(self.actions))
 
     def before(self, move: int) -> "State":
         """The state before `actions[move]`. `before(-1)` takes back the last move."""
         actions = self.actions[:move]
-        return replace(self, actions=actions, steps=len(actions), forfeited=False)
+        return self._with_moves(actions, len(actions), self._opening, 0)
+
+    def _check_legal(self, action: Any) -> int:
+        number = check_integer("an action", action, 0, self._game.actions - 1)
+        if self.forfeited or not (self._standing.legal >> number) & 1:
+            raise IllegalMoveError(self.refusal(number))
+        return number
 
     def refusal(self, action: int) -> str:
         """Why an action is not legal here."""
         if not self.legal:
             return "the game is over"
-        return load_game(self.game).notation.refusal(self.position, action)
+        return self._game.notation.refusal(self.position, action)
 
     def describe(self, action: int) -> str:
         """A legal move in words."""
-        self.after(action)
-        return load_game(self.game).notation.describe(self.position, action)
+        return self._game.notation.describe(self.position, self._check_legal(action))
 
     def parse(self, text: str) -> int:
         """The action that a typed move means."""
         if not self.legal:
             raise IllegalMoveError("the game is over")
-        return load_game(self.game).notation.parse(self.position, text)
+        return self._game.notation.parse(self.position, text)
 
     def moves(self) -> list[str]:
         """The moves so far, in words."""
-        return [self.before(i).describe(action) for i, action in enumerate(self.actions)]
+        describe = self._game.notation.describe
+        play_on = _player(self._game)
+        positions = self._opening.copy()
+        position = positions[0]  # a view, which follows the moves
+        words = []
+        for action in self.actions:
+            words.append(describe(position, action))
+            play_on(positions, positions, bytes([action]))
+        return words
 
     def outcome(self) -> str:
         """How the game ended, or nothing while it goes on."""
@@ -208,7 +257,7 @@ class State:
                 raise ValueError(f"this state was played with {name}={played!r}, not {value!r}")
 
     def __str__(self) -> str:
-        table = load_game(self.game).notation.show(self.position)
+        table = self._game.notation.show(self.position)
         return f"{table}\n{self.outcome()}".rstrip()
 
     def __repr__(self) -> str:
@@ -226,7 +275,7 @@ class State:
 
 def stacked_positions(game: Game, states: Iterable[State]) -> Array:
     """The positions of this game's states, as one new array."""
-    joined = bytearray().join(state._replayed.position.tobytes() for state in states)
+    joined = bytearray().join(state._standing.positions.tobytes() for state in states)
     return np.frombuffer(joined, game.position)
 
 
