@@ -19,7 +19,7 @@ from timing import GAMES, installed, machine, seconds_a_call, table, vector_step
 
 from solitaire_agents import Value, make_agent, shipped_weights
 from solitaire_env import picture
-from solitaire_env.registry import IDS
+from solitaire_env.core.registry import IDS
 
 DEALS = 20  # of which the longest game is taken
 
@@ -92,7 +92,7 @@ def calls_of(game):
         DEEP_COPY: partial(copy.deepcopy, env),
         "`ppo`'s `act`": acting(make_agent("ppo", game), playing),
         "`value`'s `act`, less its search": acting(no_search, playing),
-        "`state.moves()` at the end": end.moves,
+        "`state.moves()` at the end": lambda: end.before(len(playing)).moves(),  # none are known
         "a frame": in_turn(picture, zip(playing)),
     }
 

@@ -5,6 +5,7 @@ import weakref
 from collections import deque
 from collections.abc import Mapping, Sequence
 from copy import copy
+from math import prod
 from threading import RLock
 from typing import Any, NamedTuple
 
@@ -26,6 +27,7 @@ from solitaire_env.engine.settings import (
 )
 from solitaire_env.engine.simulator import Simulator
 from solitaire_env.kernels import Array
+from solitaire_env.kernels.records import copy_records
 from solitaire_env.kernels.threads import MAX_THREADS, in_parts
 from solitaire_env.states.starts import Items, check_starts
 from solitaire_env.states.state import State, check_state
@@ -45,7 +47,7 @@ class Buffers:
     def __init__(self, shape: tuple[int, ...], dtype: Any) -> None:
         self.shape = shape
         self.dtype = np.dtype(dtype)
-        self._large = np.prod(shape) * self.dtype.itemsize >= _LARGE
+        self._large = prod(shape) * self.dtype.itemsize >= _LARGE
         self._unused: deque[Array] = deque(maxlen=1)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -127,6 +129,7 @@ class Batch:
         self.threads = min(check_integer("threads", threads, 1, MAX_THREADS), self.size)
         self.settings = Settings.checked(game, keywords, (*SHARED, "starts"))
         self.started = False
+        self.observer = 0  # until a game starts, so that making an environment compiles nothing
         limit = min(check_integer("max_episode_steps", max_steps, 1, 2**63), MAX_STEPS)
         self.episodes = steps.new_episodes(game, self.size, self.settings, limit)
         self._starts = Starts(game, self.settings)
@@ -135,18 +138,15 @@ class Batch:
         self.seed(seed_or_random(None))
 
     def _equip(self) -> None:
-        """Set all that a pickle leaves out."""
+        """Set all that a pickle leaves out, and that a copy must not share."""
         self.encoding = encoding = self.game.encodings[self.settings.obs]
         self.kernels = steps.steps_for(self.game)
         self._lock = RLock()
-        self.observer = 0  # until a game starts, so that making an environment compiles nothing
         self._observations = Buffers((self.size, encoding.size), encoding.dtype)
         self._everyone = np.arange(self.size)
         self._warned = False
-        if self.started:
-            self._start()
 
-    def _start(self) -> None:
+    def _find_observer(self) -> None:
         self.observer = self.observer or observer_of(self.game, self.settings.obs)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -159,6 +159,18 @@ class Batch:
         vars(self).update(batch_fields(state))
         self.episodes = restored(self.episodes, steps.episode_type(self.game))
         self._equip()
+        self.observer = 0
+        if self.started:
+            self._find_observer()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Batch":
+        twin = object.__new__(type(self))
+        with self._lock:
+            vars(twin).update(vars(self))
+            twin.episodes = copy_records(self.episodes)
+            twin._starts = copy(self._starts)
+        twin._equip()
+        return twin
 
     def observation_space(self) -> Box:
         """One game's space. Its attribute `solitaire` names the game and the keywords.
@@ -339,8 +351,9 @@ class Batch:
     def get_state(self, index: int) -> State:
         """One game, with all the moves since it was dealt."""
         self.require_started("get_state")
+        index = check_integer("a game's index", index, 0, self.size - 1)
         with self._lock:
-            episode = self.episodes[check_integer("a game's index", index, 0, self.size - 1)].copy()
+            episode = copy_records(self.episodes[index : index + 1])[0]
         return steps.state_of(self.game, self.settings.variant, episode)
 
     def set_state(self, index: int, state: State) -> None:
@@ -349,9 +362,12 @@ class Batch:
             self.require_started("set_state")
         state = check_state(state, self.game, **self.settings.variant)
         index = check_integer("a game's index", index, 0, self.size - 1)
-        self._start()
+        self._find_observer()
         with self._lock:
-            self.episodes[index] = steps.with_state(self.game, self.episodes[index], state)
+            # Through a copy, so that Ctrl-C cannot leave the episode half changed.
+            episode = copy_records(self.episodes[index : index + 1])[0]
+            steps.put_state(self.game, episode, state)
+            self.episodes[index] = episode
             self.started = True
 
     def require_started(self, what: str) -> None:
@@ -374,7 +390,7 @@ class Batch:
     def _prepare(self, seed: Any, chosen: Array, drawing: Array) -> None:
         """Seed the chosen games, and do the slow part of finding a start for those that draw."""
         seeds = None if seed is None else check_seeds(seed, chosen, self.size)
-        self._start()
+        self._find_observer()
         if seeds is not None or self.settings.winnable_only:
             self._starts.prepare(self.episodes, seeds, drawing, self.threads)
 

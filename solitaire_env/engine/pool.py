@@ -9,6 +9,7 @@ from solitaire_env.core.game import Game
 from solitaire_env.engine import steps
 from solitaire_env.engine.settings import Settings
 from solitaire_env.kernels import Array
+from solitaire_env.kernels.records import record_type
 from solitaire_env.solver.dealing import winnable_deals
 from solitaire_env.solver.solving import solve_many, solver_for
 from solitaire_env.states.starts import Items, check_starts, deals_and_decks
@@ -42,15 +43,14 @@ class Pool(NamedTuple):
 
 @cache
 def table_type(game: Game) -> np.dtype[Any]:
-    return np.dtype(
+    return record_type(
         [
             ("position", game.position),  # unless no move has been made
             ("history", np.uint8, (game.longest,)),
             ("deck", np.int8, (52,)),
             ("moves", np.uint8),
             ("numbered", np.bool_),
-        ],
-        align=True,
+        ]
     )
 
 
@@ -86,7 +86,9 @@ def check_weights(weights: Any, size: int) -> Array:
         raise TypeError(f"weights must be a list of numbers, not of {given.dtype}")
     if given.shape != (size,):
         raise ValueError(f"weights must have shape ({size},), one a start, not {given.shape}")
-    for i in np.flatnonzero(~np.isfinite(given) | (given < 0))[:1]:
+    wrong = ~np.isfinite(given) | (given < 0)
+    if wrong.any():
+        i = wrong.argmax()
         raise ValueError(f"weights must be finite and not negative, but weight {i} is {given[i]}")
     if not given.any():
         raise ValueError("the weights are all 0, so no start could be drawn")
@@ -113,6 +115,12 @@ class Starts:
         tables = restored(self.pool.tables, table_type(self._game))
         self.pool = Pool(restored(self.pool.entries, ENTRY), tables)
         self._all = Pool(restored(self._all.entries, ENTRY), tables)
+
+    def __copy__(self) -> "Starts":
+        """The copy shares the arrays, which are only ever replaced, and never changed."""
+        twin = object.__new__(Starts)
+        vars(twin).update(vars(self))
+        return twin
 
     def set_starts(self, starts: Any, weights: Any) -> None:
         game = self._game

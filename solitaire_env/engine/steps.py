@@ -16,6 +16,7 @@ from solitaire_env.engine.moving import legal_in, mover, observe_at, random_acti
 from solitaire_env.engine.settings import ON_ILLEGAL, REWARDS, Settings
 from solitaire_env.kernels import Array, Record, brief_kernel, compiled, kernel
 from solitaire_env.kernels.bits import copy, has, unpack
+from solitaire_env.kernels.records import record_type
 from solitaire_env.states.state import State
 
 # What `restart` does with an episode: draws a start, takes the one with its index, or only looks.
@@ -25,9 +26,9 @@ _LOSE = ON_ILLEGAL.index("lose")
 _RAISE = ON_ILLEGAL.index("raise")
 
 
-@cache  # numba takes microseconds a call to recognise a record type that is equal but not the same
+@cache
 def episode_type(game: Game) -> np.dtype[Any]:
-    return np.dtype(
+    return record_type(
         [
             ("position", game.position),
             ("mask", np.int64),
@@ -48,8 +49,7 @@ def episode_type(game: Game) -> np.dtype[Any]:
             ("deal", np.uint64),
             ("upcoming", np.uint64),  # a deal that was drawn ahead, or 0
             ("deals", STREAM),
-        ],
-        align=True,
+        ]
     )
 
 
@@ -292,9 +292,8 @@ def state_of(game: Game, variant: Variant, episode: Record) -> State:
     )
 
 
-def with_state(game: Game, episode: Record, state: State) -> Record:
-    """A copy of an episode that holds a checked state."""
-    episode = episode.copy()
+def put_state(game: Game, episode: Record, state: State) -> None:
+    """Have an episode go on from a checked state."""
     episode["position"] = state.position
     episode["deck"] = state.deck
     episode["deal"] = state.deal or 0
@@ -306,4 +305,3 @@ def with_state(game: Game, episode: Record, state: State) -> Record:
     episode["forfeited"] = state.forfeited
     episode["mask"] = sum(1 << action for action in state.legal) or game.finished_mask
     episode["ended"] = not state.legal or state.steps >= episode["max_steps"]
-    return episode

@@ -9,6 +9,7 @@ from solitaire_env.core.game import load_game
 from solitaire_env.engine.batch import Batch, info_of
 from solitaire_env.engine.simulator import Simulator
 from solitaire_env.engine.steps import sample_one
+from solitaire_env.envs.copying import copy_attributes
 from solitaire_env.envs.render_modes import RENDER_METADATA, Renderer
 from solitaire_env.kernels import Array
 from solitaire_env.states.starts import read_options
@@ -51,6 +52,9 @@ class SolitaireEnv(gymnasium.Env[Array, Any]):
         self._obs_size = batch.encoding.size
         self._obs_type = np.dtype(batch.encoding.dtype)
         self._mask_type = np.dtype(np.int8)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "SolitaireEnv":
+        return copy_attributes(self, memo)
 
     @property
     def np_random(self) -> np.random.Generator:

@@ -34,6 +34,7 @@ if not getattr(pygame, "IS_CE", False):
 _FINE = 4  # cards are drawn this many times too large, then shrunk to smooth their edges
 _CAPITALS = 0.5  # their share of the size of pygame's own font
 _BAND = 48  # the height of a caption below the table
+_BAND_COLOUR = "#10301f"
 
 
 def _draw(surface: pygame.Surface, shape: Shape, scale: int = 1) -> None:
@@ -49,15 +50,25 @@ def _draw(surface: pygame.Surface, shape: Shape, scale: int = 1) -> None:
             points = [(x + radius * dx, y + radius * dy) for dx, dy in polygon]
             pygame.draw.polygon(surface, shape.colour, points)
     else:
-        pygame.font.init()
-        font = pygame.font.Font(None, round(scale * shape.height / _CAPITALS))
-        letters = font.render(shape.text, True, shape.colour)
+        size = round(scale * shape.height / _CAPITALS)
+        letters, ascent = _lettering(shape.text, size, shape.colour)
         if shape.width:
             letters = pygame.transform.smoothscale(
                 letters, (scale * shape.width, letters.get_height())
             )
         baseline = y + scale * shape.height / 2
-        surface.blit(letters, (x - letters.get_width() / 2, baseline - font.get_ascent()))
+        surface.blit(letters, (x - letters.get_width() / 2, baseline - ascent))
+
+
+@lru_cache(maxsize=1024)
+def _lettering(text: str, size: int, colour: str) -> tuple[pygame.Surface, int]:
+    """A line of text, and its height above the baseline.
+
+    Opening a font takes a millisecond, and one that is kept dies when a user quits pygame.
+    """
+    pygame.font.init()
+    font = pygame.font.Font(None, size)
+    return font.render(text, True, colour), font.get_ascent()
 
 
 @lru_cache(maxsize=1024)
@@ -70,10 +81,11 @@ def _card_sized(*shapes: Shape) -> pygame.Surface:
 
 
 def paint(scene: Scene, outcome: str, caption: str | None = None) -> Array:
+    """`[height, WIDTH, 3]` bytes. A caption adds a band below the table."""
     height = HEIGHT if caption is None else HEIGHT + _BAND
     table = pygame.Surface((WIDTH, height))
-    table.fill("#10301f")
     table.fill(FELT, (0, 0, WIDTH, HEIGHT))
+    table.fill(_BAND_COLOUR, (0, HEIGHT, WIDTH, _BAND))
     for item in scene:
         if isinstance(item, Caption):
             for shape in shapes_of(item):
@@ -83,8 +95,10 @@ def paint(scene: Scene, outcome: str, caption: str | None = None) -> Array:
     _draw(table, banner(outcome))
     if caption:
         _draw(table, Text(caption, WIDTH / 2, HEIGHT + _BAND / 2, 17, WHITE))
-    pixels = np.frombuffer(pygame.image.tobytes(table, "RGB"), np.uint8)
-    return pixels.reshape(height, WIDTH, 3).copy()
+    # Cards blend 20 times as fast on four bytes a pixel, so only the result is packed into three.
+    pixels = np.empty((height, WIDTH, 3), np.uint8)
+    pygame.image.frombuffer(pixels.data, (WIDTH, height), "RGB").blit(table, (0, 0))
+    return pixels
 
 
 class Window:

@@ -1,9 +1,9 @@
-"""A saved game: its deck and its moves. Replaying them gives the position and proves it sound."""
+"""A saved game: its deck and its moves. Replaying them gives the position and checks each move."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -93,6 +93,9 @@ class State:
     version: int = STATE_VERSION
     keywords: Mapping[str, Any] = field(default_factory=dict, hash=False)  # the game's own
 
+    # The words of its first moves, as far as `moves` has worked them out for it or its ancestors.
+    _described: ClassVar[tuple[str, ...]] = ()
+
     def __post_init__(self) -> None:
         if self.version != STATE_VERSION:
             raise ValueError(f"this state has version {self.version!r}: upgrade solitaire-env")
@@ -111,6 +114,9 @@ class State:
     def __reduce__(self) -> tuple[Any, ...]:
         head = (self.game, self.deck, self.actions, self.aces, self.deal)
         return State, (*head, self.steps, self.forfeited, self.version, self.keywords)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "State":
+        return self
 
     @classmethod
     def new(
@@ -167,14 +173,20 @@ class State:
             raise IllegalMoveError(f"move {made + 1} of this game is illegal: {why}")
         return _Standing(out, legal, won, score)
 
-    def _with_moves(self, actions: tuple[int, ...], steps: int, before: Array, made: int) -> "State":
+    def _with_moves(
+        self, actions: tuple[int, ...], steps: int, before: Array, made: int
+    ) -> "State":
         """This deal with other moves, of which the first `made` lead to `before`.
 
         The deck, the rules and those moves have been checked, so only the other moves are.
         """
         state = object.__new__(type(self))
         fields = vars(state)
-        fields.update(vars(self), actions=actions, steps=steps, forfeited=False)
+        fields.update(vars(self))
+        fields["actions"] = actions
+        fields["steps"] = steps
+        fields["forfeited"] = False
+        fields["_described"] = self._described[: len(actions)]
         fields["_standing"] = state._play_on(before, made)
         return state
 
@@ -233,14 +245,16 @@ class State:
 
     def moves(self) -> list[str]:
         """The moves so far, in words."""
-        describe = self._game.notation.describe
-        play_on = _player(self._game)
-        positions = self._opening.copy()
-        position = positions[0]  # a view, which follows the moves
-        words = []
-        for action in self.actions:
-            words.append(describe(position, action))
-            play_on(positions, positions, bytes([action]))
+        words = list(self._described)
+        if len(words) < len(self.actions):
+            describe = self._game.notation.describe
+            play_on = _player(self._game)
+            positions = stacked_positions(self._game, [self.before(len(words))])
+            position = positions[0]  # a view, which follows the moves
+            for action in self.actions[len(words) :]:
+                words.append(describe(position, action))
+                play_on(positions, positions, bytes([action]))
+            vars(self)["_described"] = tuple(words)
         return words
 
     def outcome(self) -> str:
@@ -274,7 +288,7 @@ class State:
 
 
 def stacked_positions(game: Game, states: Iterable[State]) -> Array:
-    """The positions of this game's states, as one new array."""
+    """`[B]`: the positions of this game's states, in a new array."""
     joined = bytearray().join(state._standing.positions.tobytes() for state in states)
     return np.frombuffer(joined, game.position)
 
@@ -282,7 +296,7 @@ def stacked_positions(game: Game, states: Iterable[State]) -> Array:
 def check_state(
     state: Any, game: Game | None = None, aces: str | None = None, **keywords: Any
 ) -> State:
-    """A sound state, which is of this game and has these of its keywords, if they are given."""
+    """A checked copy of a state, which must be of this game and these keywords, if given."""
     if not isinstance(state, State):
         raise TypeError(f"a state must come from get_state(), not be a {type(state).__name__}")
     checked: State = replace(state)  # which runs the checks again

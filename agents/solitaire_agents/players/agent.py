@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from copy import copy
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -101,6 +102,8 @@ class Agent(ABC):
             games: `[B]`, each row's number in its batch. By default row `i` is game `i`.
         """
         observations, masks = self._checked(observations, masks)
+        if not self.tracks_games:
+            return self.choose(observations, masks)
         games = self._games_of(masks, games)
         with self._asked_about(games):
             return self.choose(observations, masks, **games_for(self.choose, games))
@@ -119,7 +122,7 @@ class Agent(ABC):
         """`act`, for arrays that have been checked."""
 
     def weigh(self, observations: Array, masks: Array) -> Array:
-        """`assess`, for arrays that have been checked. By default, all is on its one choice."""
+        """`assess`, for arrays that have been checked. By default, its choice as a one-hot row."""
         games = games_for(self.choose, np.arange(len(masks)))
         actions = np.asarray(self.choose(observations, masks, **games))
         return np.asarray(actions[:, None] == np.arange(self.game.actions), float)
@@ -149,7 +152,9 @@ class Agent(ABC):
                 f"{self.name} reads obs={self.obs!r}, so observations must have shape"
                 f" ({len(masks)}, {encoding.size}), not {observations.shape}"
             )
-        return np.require(observations, encoding.dtype, ["C", "A", "W"]), masks
+        if observations.dtype != encoding.dtype or not observations.flags.carray:
+            observations = observations.astype(encoding.dtype, order="C")  # as kernels take them
+        return observations, masks
 
 
 def check_adviser(agent: Agent) -> Agent:
@@ -162,8 +167,21 @@ def check_adviser(agent: Agent) -> Agent:
     return agent
 
 
+# Reading a signature takes as long as a small network does.
+_TAKES_GAMES: WeakKeyDictionary[Callable[..., Any], bool] = WeakKeyDictionary()
+
+
 def takes_games(method: Callable[..., Any]) -> bool:
     """Whether a function or a method has a parameter `games`."""
+    function = getattr(method, "__func__", method)
+    if not inspect.isfunction(function):
+        return _names_games(method)
+    if function not in _TAKES_GAMES:
+        _TAKES_GAMES[function] = _names_games(method)
+    return _TAKES_GAMES[function]
+
+
+def _names_games(method: Callable[..., Any]) -> bool:
     with suppress(ValueError):  # some built-in functions have no signature
         return "games" in inspect.signature(method).parameters
     return False

@@ -57,7 +57,8 @@ class Policy(Agent):
         return np.asarray(np.clip(scaled, -limit, limit), np.float32)
 
     def linear(self, layer: str, inputs: Array) -> Array:
-        outputs: Array = inputs @ self.arrays[f"{layer}.weight"].T + self.arrays[f"{layer}.bias"]
+        outputs: Array = inputs.dot(self.arrays[f"{layer}.weight"].T)
+        outputs += self.arrays[f"{layer}.bias"]
         return outputs
 
 
@@ -84,13 +85,14 @@ class Scorer(Policy):
 
     def scores(self, observations: Array) -> Array:
         game, action, blocks, position = self.reader.rows(observations)
-        each = relu(self.linear("embed", np.hstack([blocks, position[game]])))
+        each = relu(self.linear("embed", np.concatenate([blocks, position.take(game, 0)], axis=1)))
         each = relu(self.linear("hidden", each))
-        pooled = np.zeros((len(position), each.shape[1]), np.float32)
-        present, starts = np.unique(game, return_index=True)
-        pooled[present] = np.add.reduceat(each, starts)
-        context = relu(self.linear("context", np.hstack([pooled / 4, position])))
-        joined = relu(self.linear("actor", each) + self.linear("actor_context", context)[game])
+        # Up to the last game with a row. One without gets another's sum, which nothing reads.
+        games = game[-1] + 1 if len(game) else 0
+        pooled = np.add.reduceat(each, game.searchsorted(np.arange(games)))
+        pooled = np.concatenate([pooled / 4, position[:games]], axis=1)
+        context = self.linear("actor_context", relu(self.linear("context", pooled)))
+        joined = relu(self.linear("actor", each) + context.take(game, 0))
         scores = np.zeros((len(position), self.reader.shape[0]), np.float32)
         scores[game, action] = self.linear("score", joined)[:, 0]
         return scores

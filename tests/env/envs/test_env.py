@@ -124,6 +124,43 @@ def test_a_copy_goes_on_identically_and_independently(game, clone):
     assert_same((finish(env), env.reset()), (finish(twin), twin.reset()))
 
 
+def test_a_deep_copy_shares_no_generator_space_or_pool():
+    env = make("pyramid", starts=[1, 2, 3])
+    env.reset(seed=3)
+    env.action_space.seed(4)
+    env.notes = {"env": env, "space": env.action_space}
+    twin = copy.deepcopy(env)
+    assert twin.notes["env"] is twin and twin.notes["space"] is twin.action_space
+    assert twin.spec == env.spec
+
+    def draws(each):
+        spawned = each.np_random.spawn(1)[0]
+        return each.np_random.random(), spawned.random(), each.action_space.sample()
+
+    assert [draws(twin) for _ in range(5)] == [draws(env) for _ in range(5)]
+    twin.observation_space.high[:] = 0
+    twin.set_starts([7])
+    twin.reset()
+    env.reset()
+    assert env.observation_space.high.all()
+    assert twin.deal == 7 and env.deal in (1, 2, 3)
+
+
+def test_a_copy_from_before_the_first_reset_deals_the_same():
+    env = make("pyramid")
+    env.np_random = np.random.Generator(np.random.Philox(1))
+    twin = copy.deepcopy(env)
+    assert_same(twin.reset(), env.reset())
+    assert twin.np_random.random() == env.np_random.random()
+
+
+@pytest.mark.parametrize("games", [("pyramid", "play-or-discard"), ("tripeaks", "black-hole")])
+def test_games_with_equal_records_share_one_type(games):
+    """numba is slow to recognise a type that is equal to one that it knows, but not the same."""
+    first, second = (make(game).batch.episodes.dtype for game in games)
+    assert first is second
+
+
 @every_game
 def test_a_state_restores_a_game_in_another_environment(game):
     env, other = make(game), make(game)
