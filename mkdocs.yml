@@ -15,38 +15,49 @@ plugins:
   - search
 nav:
   - Home: index.md
+  - quick-start.md
+  - Guides:
+      - guides/environments.md
+      - guides/stable-baselines3.md
+      - guides/training.md
+      - guides/other-libraries.md
+      - guides/agents.md
+      - guides/evaluation.md
+      - guides/comparing.md
+      - guides/search.md
+      - guides/solver.md
+      - guides/reviewing.md
+      - guides/language-models.md
+      - guides/playing.md
+      - guides/deals.md
+      - guides/adding-a-game.md
+      - guides/game-from-scratch.md
+  - Benchmark:
+      - benchmark.md
   - Games:
-      - Pyramid Builder: pyramid.md
-      - Triangle Scorpion: scorpion.md
-      - Play or Discard: play-or-discard.md
-      - Klondike: klondike.md
-      - Vegas: vegas.md
-      - Golf: golf.md
-      - TriPeaks: tripeaks.md
-      - Black Hole: black-hole.md
-  - Using it:
-      - Environments: environments.md
-      - Agents: agents.md
-      - Search: search.md
-      - Training: training.md
-      - Evaluation: evaluation.md
-      - Comparing: comparing.md
-      - The benchmark: benchmark.md
-      - Judging: judging.md
-      - Language models: language-models.md
-      - Advice on any table: advice.md
-      - Commands: commands.md
-      - Browser and notebooks: browser.md
-      - Decks and saved games: text.md
-      - Other libraries: ecosystem.md
-  - Figures:
-      - Results: results.md
-      - Discarding: discarding.md
-      - The solver: solver.md
-      - Performance: performance.md
+      - games/index.md
+      - games/pyramid.md
+      - games/scorpion.md
+      - games/play-or-discard.md
+      - games/klondike.md
+      - games/vegas.md
+      - games/golf.md
+      - games/tripeaks.md
+      - games/black-hole.md
+      - games/discarding.md
   - Reference:
-      - For users: api.md
-      - For authors: authoring.md
-      - Adding a game: adding-a-game.md
-      - Glossary: glossary.md
-      - Architecture: architecture.md
+      - reference/results.md
+      - reference/performance.md
+      - reference/environments.md
+      - reference/observations.md
+      - reference/commands.md
+      - reference/browser.md
+      - reference/formats.md
+      - reference/notation.md
+      - reference/algorithms.md
+      - reference/solver.md
+      - reference/statistics.md
+      - reference/api.md
+      - reference/authoring.md
+      - reference/glossary.md
+      - reference/architecture.md
