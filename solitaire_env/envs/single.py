@@ -27,7 +27,7 @@ class SolitaireEnv(gymnasium.Env[Array, Any]):
         game: A short name or an id.
         render_mode: None, "ansi", "rgb_array" or "human".
         **keywords: The game's own, and `obs`, `reward`, `on_illegal`, `skip_forced`,
-            `winnable_only` and `starts`, which docs/environments.md explains.
+            `winnable_only` and `starts`, which docs/reference/environments.md explains.
 
     Examples:
         >>> env = gym.make("solitaire/PyramidBuilder-v0", obs="cards")

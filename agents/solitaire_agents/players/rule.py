@@ -1,4 +1,4 @@
-"""The agent `rule`: the points of docs/discarding.md, which a person can add up at the table."""
+"""The agent `rule`: the points of docs/games/discarding.md, which a person can add up."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""How the solver searches Golf. docs/solver.md gives the reasons in full."""
+"""How the solver searches Golf. docs/reference/solver.md gives the reasons in full."""
 
 from solitaire_env.core.deals import draw_below
 from solitaire_env.games.golf.encodings import shortfall

@@ -1,4 +1,4 @@
-"""The rules of Golf, as docs/golf.md states them, with its hidden stock and its afterstates.
+"""The rules of Golf (docs/games/golf.md), with its hidden stock and its afterstates.
 
 The 35 cards of the columns lie in *places*, numbered in the order of dealing. Place `p` is in
 column `p % 7` and covers place `p - 7`. Ranks count from 0 for an ace.

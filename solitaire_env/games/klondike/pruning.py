@@ -1,4 +1,4 @@
-"""How the solver searches Klondike. docs/solver.md gives the reasons in full.
+"""How the solver searches Klondike. docs/reference/solver.md gives the reasons in full.
 
 *Parents*, *children* and *twins* are as in rules.py. A *covering* card lies on a face-down one,
 and a *foot* is a first card that lies on the table.

@@ -1,4 +1,4 @@
-"""The rules of Klondike, as docs/klondike.md states them, with its hidden cards and afterstates.
+"""The rules of Klondike (docs/games/klondike.md), with its hidden cards and afterstates.
 
 The face-up cards of a column always form a run, so their set gives their order. The highest of
 them is the column's *first* card, and the lowest is its *exposed* card.
@@ -108,7 +108,7 @@ def lying_on(run: int, card: int) -> int:
 def needless(founded: int) -> int:
     """The cards whose children, if not on a foundation, can go there as soon as they can move.
 
-    Nothing ever has to lie on such a card. docs/solver.md gives the reason.
+    Nothing ever has to lie on such a card. docs/reference/solver.md gives the reason.
     """
     waiting = ALL_CARDS & ~founded
     behind = waiting & ~next_up(founded)

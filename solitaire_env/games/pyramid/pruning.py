@@ -1,4 +1,4 @@
-"""How the solver searches Pyramid Builder. docs/solver.md gives the reasons in full."""
+"""How the solver searches Pyramid Builder. docs/reference/solver.md gives the reasons in full."""
 
 from solitaire_env.core.cards import ACES, NO_CARD
 from solitaire_env.core.deals import draw_below

@@ -1,4 +1,4 @@
-"""The rules of Pyramid Builder, as docs/pyramid.md states them, with its stock and afterstates.
+"""The rules of Pyramid Builder (docs/games/pyramid.md), with its stock and afterstates.
 
     slots                20                   lanes           0
                        18  19                               0   1

@@ -1,4 +1,4 @@
-"""How the solver searches Triangle Scorpion. docs/solver.md gives the reasons in full."""
+"""How the solver searches Triangle Scorpion. docs/reference/solver.md gives the reasons in full."""
 
 import numpy as np
 

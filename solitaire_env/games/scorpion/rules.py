@@ -1,4 +1,4 @@
-"""The rules of Triangle Scorpion, as docs/scorpion.md states them, with its afterstates.
+"""The rules of Triangle Scorpion (docs/games/scorpion.md), with its afterstates.
 
 A column is a chain from its top card through `under` down to the table, and also a set of cards.
 A card's *target* is the next higher card of its suit, which is the card number plus one.

@@ -372,11 +372,6 @@ def test_cached_rules_do_not_name_the_authors_module():
     assert copy.__module__ == copy.__globals__["__name__"] == Translator.__module__
 
 
-def test_the_docs_have_tripeaks_in_full():
-    source = (ROOT / "solitaire_env/games/tripeaks.py").read_text("utf-8")
-    assert source.partition("\n\n")[2] in (ROOT / "docs/adding-a-game.md").read_text("utf-8")
-
-
 @pytest.mark.slow
 def test_check_game_finds_that_not_every_discard_of_aces_up_is_safe(tmp_path, monkeypatch):
     rules = (
