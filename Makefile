@@ -38,7 +38,7 @@ test-slow: .venv/has-slow
 test-browser: .venv/has-slow
 	.venv/bin/python -m pytest tests/browser -o addopts=
 
-# RLlib, TorchRL, Tianshou, Minari, Ray, a real language model, and installing the built packages.
+# RLlib, TorchRL, Tianshou, Minari, Ray, rliable, a real language model, and installing the built packages.
 test-ecosystem: .venv-ecosystem/ready
 	tests/ecosystem/offline.sh .venv-ecosystem/bin/pytest tests/ecosystem -o addopts= -k "not packaging"
 	.venv-ecosystem/bin/pytest tests/ecosystem/test_packaging.py -o addopts=
@@ -55,7 +55,7 @@ test-minimums:
 	$(PYTHON) -m venv --clear .venv-minimums
 	grep -oE '[a-z0-9-]+>=[0-9.]+' pyproject.toml | sed 's/>=/==/' | sort -u > .venv-minimums/pins
 	grep '^torch' constraints.txt >> .venv-minimums/pins
-	.venv-minimums/bin/python $(INSTALL) -q -c .venv-minimums/pins -e '.[train,render,web,chat,test]'
+	.venv-minimums/bin/python $(INSTALL) -q -c .venv-minimums/pins -e '.[train,render,web,chat,onnx,test]'
 	.venv-minimums/bin/python $(PYTEST)
 
 benchmark: .venv-peers/ready
@@ -67,13 +67,13 @@ benchmark: .venv-peers/ready
 	.venv/bin/python $(INSTALL) -c constraints.txt -e '.[$*]'
 	touch $@
 
-# RLlib pins an older gymnasium, so these get an environment of their own.
+# RLlib pins an older gymnasium, and rliable needs an older pandas, so these get an environment of their own.
 .venv-ecosystem/ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv-ecosystem
 	grep -v '^gymnasium' constraints.txt > .venv-ecosystem/constraints.txt
 	.venv-ecosystem/bin/python $(INSTALL) -q -c .venv-ecosystem/constraints.txt \
-		-e '.[train,render,test,chat,minari,rllib,torchrl]' \
-		build moviepy rl_zoo3 tianshou trl 'transformers[serving]'
+		-e '.[train,render,test,chat,onnx,minari,rllib,torchrl]' \
+		build moviepy onnxscript rl_zoo3 rliable 'pandas<3' tianshou trl 'transformers[serving]'
 	.venv-ecosystem/bin/hf download HuggingFaceTB/SmolLM2-135M-Instruct \
 		--include '*.json' --include '*.safetensors' --local-dir .venv-ecosystem/model
 	touch $@

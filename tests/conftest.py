@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 os.environ["SDL_VIDEODRIVER"] = "dummy"
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # for tests that import onnxruntime themselves
 os.environ["OMP_NUM_THREADS"] = "1"  # the tests already run on every core
 
 # A shell starts background jobs with Ctrl-C ignored, and some tests press it.

@@ -14,10 +14,10 @@ from solitaire_agents.chat.conversation import Transcript
 from solitaire_agents.cli import options as o
 from solitaire_agents.cli.options import check_files, write_then_print
 from solitaire_agents.evaluation import evaluate as evaluation
-from solitaire_agents.evaluation.agents import game_of, name_entries, read_runs
 from solitaire_agents.evaluation.benchmark import benchmark as run_benchmark
+from solitaire_agents.evaluation.entries import game_of, name_entries
 from solitaire_agents.evaluation.pages import check_kind, to_html, to_picture
-from solitaire_agents.evaluation.report import to_csv
+from solitaire_agents.evaluation.sheets import to_csv
 from solitaire_agents.loading.adapters import load_agent
 from solitaire_agents.loading.catalogue import agent_names
 from solitaire_agents.training import datasets
@@ -57,8 +57,9 @@ def chat_agents(game: str, model: str | None, deals: Any, **options: Any) -> lis
     """The agent that --chat names, if it is given. `deals` is None unless the user chose some."""
     options = o.given(**options)
     if model is None:
-        for name in options:
-            raise ValueError(f"--{name.replace('_', '-')} is for a language model: give --chat")
+        if options:
+            flag = next(iter(options)).replace("_", "-")
+            raise ValueError(f"--{flag} is for a language model: give --chat")
         return []
     if deals is None:
         raise ValueError("--chat needs --deals, since every move costs a request: try --deals 10")
@@ -91,6 +92,8 @@ def _say_how_it_went(game: Transcript) -> None:
     print(f"{name}: {', '.join(facts)}.", file=sys.stderr)
 
 
+_OBS_HELP = "The encoding for a function or an ONNX file that names none."
+
 Judge = Annotated[
     str | None,
     Option(metavar="AGENT", help="An agent such as value, to take out luck and grade moves."),
@@ -102,7 +105,7 @@ def evaluate(
     agent: Annotated[
         list[str] | None,
         Option(
-            help="A name, a run's path, or package.module:name; repeat it for more.",
+            help="A name, a run, an ONNX file or package.module:name; repeat it for more.",
             show_default="ppo",
         ),
     ] = None,
@@ -115,7 +118,7 @@ def evaluate(
     deck: o.Deck = None,
     rule: o.Rule = None,
     aces: o.Aces = None,
-    obs: Annotated[str | None, Option(help="The encoding for a function of your own.")] = None,
+    obs: Annotated[str | None, Option(help=_OBS_HELP)] = None,
     seed: o.Seed = 0,
     ceiling: o.Ceiling = None,
     judge: Judge = None,
@@ -183,7 +186,7 @@ def compare(
     suite: o.Suite = None,
     deals_file: o.DealsFile = None,
     rule: o.Rule = None,
-    obs: Annotated[str | None, Option(help="The encoding for a function of your own.")] = None,
+    obs: Annotated[str | None, Option(help=_OBS_HELP)] = None,
     seed: o.Seed = 0,
     ceiling: o.Ceiling = None,
     judge: Judge = None,
@@ -206,8 +209,7 @@ def compare(
     """
     check_files(overwrite, plot=plot, report=report)
     kind = check_kind(plot.suffix if plot else "svg") if plot or report else ""
-    entries = name_entries(folders)
-    game = game_of(entries, read_runs(entries), game)
+    game = game_of(name_entries(folders), game)
     rules = o.rules_of(game, rule)
     chosen = o.chosen_deals(game, deals, suite, deals_file, None, rules)
     settings = o.given(suite=suite, judge=judge, obs=obs, ceiling=ceiling, jobs=jobs, ray=ray)
@@ -221,7 +223,7 @@ def benchmark(
         list[str],
         Argument(
             metavar="AGENT",
-            help="An agent's name, a path with {game} in it, or package.module:name.",
+            help="A name, a path with {game} in it, ONNX files, or package.module:name.",
         ),
     ],
     deals: Annotated[str, Option(metavar="N", help="The first N deals of each game.")] = "1000",
@@ -229,13 +231,16 @@ def benchmark(
         list[str] | None,
         Option("--games", "--game", metavar="A,B", help="Only these games.", show_default="all"),
     ] = None,
-    obs: Annotated[str | None, Option(help="The encoding for a function of your own.")] = None,
+    obs: Annotated[str | None, Option(help=_OBS_HELP, show_default="tokens")] = None,
     seed: o.Seed = 0,
     as_json: o.Json = False,
     plot: Annotated[
         Path | None, Option(help="Also draw the scores, as .png, .svg or .pdf.")
     ] = None,
     report: o.Page = None,
+    csv: Annotated[
+        Path | None, Option(help="Also write a row for each entry, game and seed.")
+    ] = None,
     overwrite: o.Overwrite = False,
     jobs: o.Jobs = None,
     ray: o.Ray = None,
@@ -247,13 +252,18 @@ def benchmark(
       solitaire-rl benchmark greedy ppo value
       solitaire-rl benchmark 'runs/{game}-ppo' --plot scores.png
       solitaire-rl benchmark my_agents:make --games golf,vegas,play-or-discard
+      solitaire-rl benchmark exported/ --csv scores.csv
     """
-    check_files(overwrite, plot=plot, report=report)
+    check_files(overwrite, plot=plot, report=report, csv=csv)
     kind = check_kind(plot.suffix if plot else "svg") if plot or report else ""
     names = games and [name.strip() for listed in games for name in listed.split(",")]
     count = o.parse_count(deals, "--deals")
     result = run_benchmark(agents, count, games=names, obs=obs, seed=seed, jobs=jobs, ray=ray)
-    files = [(plot, lambda: to_picture(result, kind)), (report, lambda: to_html(result).encode())]
+    files = [
+        (csv, lambda: to_csv(result).encode()),
+        (plot, lambda: to_picture(result, kind)),
+        (report, lambda: to_html(result).encode()),
+    ]
     write_then_print(files, overwrite, o.as_json(result.to_dict()) if as_json else str(result))
 
 

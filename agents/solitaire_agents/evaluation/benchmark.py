@@ -1,158 +1,30 @@
-"""`benchmark`: one score over the eight games, by the protocol of docs/benchmark.md."""
+"""`benchmark`: play every entry in the eight games, by the benchmark's protocol."""
 
-import csv
-import inspect
 from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field
-from importlib.resources import files
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-
-from solitaire_agents.evaluation.agents import (
-    game_of,
-    is_agent_name,
-    make_agents,
-    name_entries,
-    read_runs,
+from solitaire_agents.evaluation.agents import count_trained_on
+from solitaire_agents.evaluation.deals import deals_to_play
+from solitaire_agents.evaluation.entries import Entry, check_seed_list, name_entries, read_entry
+from solitaire_agents.evaluation.evaluate import compare_entries
+from solitaire_agents.evaluation.scores import Benchmark, Score, Task, tasks
+from solitaire_agents.loading.adapters import (
+    as_agent,
+    imported_agent,
+    is_seed_list,
+    made_for,
+    names_an_import,
 )
-from solitaire_agents.evaluation.evaluate import compare
-from solitaire_agents.evaluation.report import Columns, Comparison, Tables, labelled
-from solitaire_agents.evaluation.statistics import (
-    Interval,
-    interquartile_mean,
-    resampled_rates,
-    with_interval,
-)
-from solitaire_agents.loading.adapters import imported, names_an_import
-from solitaire_agents.loading.catalogue import agent_names
-from solitaire_agents.players.agent import check_seed
+from solitaire_agents.loading.onnx import NoEncodingError
+from solitaire_agents.players.agent import Agent, check_seed
 from solitaire_env import __version__, load_game
-from solitaire_env.authoring import Array
+from solitaire_env.authoring import Game
 from solitaire_env.utils.errors import check_choice, check_integer
 
-NAME = "benchmark-v1"
-BENCHMARK_FORMAT = 1
 MAX_DEALS = 10_000  # all that a suite has
 
-_RESAMPLES = 10_000
-
-
-class Task(NamedTuple):
-    """A game's deals, and the win rates that its normalized score calls 0 and 1."""
-
-    suite: str
-    random: float
-    best: float
-
-    def normalized(self, win_rates: Any) -> Any:
-        return (win_rates - self.random) / (self.best - self.random)
-
-
-def tasks() -> dict[str, Task]:
-    lines = files("solitaire_env.seeds").joinpath(f"{NAME}.csv").read_text("utf-8").splitlines()
-    return {
-        row["game"]: Task(row["suite"], float(row["random"]), float(row["best"]))
-        for row in csv.DictReader(lines)
-    }
-
-
-@dataclass(frozen=True)
-class Score:
-    """An entry's interquartile mean of normalized scores, over all games and seeds.
-
-    Attributes:
-        score_ci: A 95% bootstrap interval, over both the seeds and the deals of each game.
-        games: For each game, `win_rate` and `normalized`, each with its interval under `_ci`.
-    """
-
-    name: str
-    score: float
-    score_ci: Interval
-    seeds: int
-    sees_all_cards: bool
-    games: dict[str, dict[str, Any]]
-
-
-@dataclass(frozen=True)
-class Benchmark(Tables):
-    """What `benchmark` found. `print` it for people, or take `to_dict()` for programs.
-
-    Attributes:
-        results: A `Score` for each entry, in the order given.
-        comparisons: Each game's `Comparison`, which has every other figure.
-    """
-
-    results: list[Score]
-    deals: int
-    seed: int
-    version: str
-    comparisons: dict[str, Comparison] = field(repr=False)
-
-    @property
-    def title(self) -> str:
-        """The benchmark's name, and the games if they are not all of its own."""
-        if self.comparisons.keys() == tasks().keys():
-            return f"{NAME}, all {len(self.comparisons)} games"
-        return f"{NAME}, only {', '.join(self.comparisons)}"
-
-    @property
-    def notes(self) -> list[str]:
-        """What a reader should know. A note that holds for only some games names them."""
-        games_of: dict[str, list[str]] = {}
-        for game, comparison in self.comparisons.items():
-            for note in comparison.notes:
-                games_of.setdefault(note, []).append(game)
-        return [
-            note if len(games) == len(self.comparisons) else f"{', '.join(games)}: {note}"
-            for note, games in games_of.items()
-        ]
-
-    def scores(self, name: str) -> Array:
-        """An entry's normalized scores as `[seeds, games]`, which is how rliable takes them."""
-        check_choice("name", name, [row.name for row in self.results])
-        rates = {game: _wins(each, name).mean(axis=1) for game, each in self.comparisons.items()}
-        return _normalized(rates)
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
-        return {
-            "format": BENCHMARK_FORMAT,
-            "version": self.version,
-            "benchmark": NAME,
-            "games": list(self.comparisons),
-            "deals": self.deals,
-            "seed": self.seed,
-            "notes": self.notes,
-            "results": [asdict(row) for row in self.results],
-        }
-
-    def tables(self) -> list[Columns]:
-        """A table for each game, and last that of the scores."""
-        names = [labelled(row.name, row.sees_all_cards) for row in self.results]
-        tables = []
-        for game in self.comparisons:
-            rows = [row.games[game] for row in self.results]
-            wins = [with_interval(row["win_rate"], row["win_rate_ci"]) for row in rows]
-            normalized = [score_text(row["normalized"], row["normalized_ci"]) for row in rows]
-            tables.append({load_game(game).title: names, "wins": wins, "normalized": normalized})
-        seeds = [str(row.seeds) for row in self.results]
-        scores = [score_text(row.score, row.score_ci) for row in self.results]
-        return [*tables, {"Overall": names, "seeds": seeds, "score": scores}]
-
-    def footnotes(self) -> list[str]:
-        """The lines under the tables."""
-        return [
-            f"{self.deals:,} deals a game; 95% intervals; solitaire-env {self.version}.",
-            "Normalized, random is 0 and best is 1. The score is their interquartile mean.",
-            *self.notes,
-        ]
-
-
-def score_text(score: float, interval: Interval) -> str:
-    return "{:.3f} ({:.3f} to {:.3f})".format(score, *interval)
+_PROTOCOL_OBS = "tokens"
 
 
 def benchmark(
@@ -169,19 +41,24 @@ def benchmark(
     """Score agents in all eight games, under the default rules, and sum each up in one number.
 
     Args:
-        agents: A list, or a dict that names its entries. Each is what `compare` takes, with
-            `{game}` in a path; or a function of exactly one parameter, which is given a game's
-            name and returns that.
+        agents: A list, or a dict that names its entries. Each is what `compare` takes, a list of
+            seeds included, and `{game}` in a path stands for the game's short name. A function of
+            one parameter, or whose others after `game` have defaults, is given that name, and
+            returns the entry or the seed.
         deals: How many to play in each game, at most 10,000.
         games: Short names, for a subset of the games.
-        obs: The encoding for a function of an observation and its mask.
-        seed: For the agents' random choices and the bootstrap.
+        obs: The encoding for a function or an ONNX file that names none. By default, `tokens`.
+        seed: For the agents' random choices.
         jobs: As for `evaluate`.
         ray: As for `evaluate`.
         progress: As for `evaluate`.
 
+    Returns:
+        A `Benchmark`, with a `Score` for each entry.
+
     Raises:
-        ValueError: An entry has no agent for one of the games. Nothing has been played by then.
+        ValueError: An entry has no agent for one of the games, or was trained on some of the deals.
+            Nothing has been played by then.
 
     Examples:
         >>> result = benchmark({"mine": "greedy"}, 100, games=["pyramid", "golf"])
@@ -191,30 +68,21 @@ def benchmark(
     deals = check_integer("deals", deals, 1, MAX_DEALS)
     seed = check_seed(seed)
     chosen = _chosen_tasks(games)
-    entries = name_entries(agents)
-    players = {game: dict[str, Any]() for game in chosen}
-    for name, entry in entries.items():
-        seeds = {}
-        for game in chosen:
-            try:
-                players[game][name] = _entry_for(entry, game)
-                seeds[game] = _count_seeds(name, players[game][name], game, obs)
-            except (ValueError, OSError) as error:
-                raise ValueError(f"{name} cannot play {game}: {error}") from error
-        if len(set(seeds.values())) > 1:
-            counts = ", ".join(f"{count} in {game}" for game, count in seeds.items())
-            raise ValueError(f"{name} needs as many seeds in every game, and has {counts}")
+    named = name_entries(agents)
+    entries = {
+        name: _in_each_game(name, given, chosen, deals, obs) for name, given in named.items()
+    }
 
     options: dict[str, Any] = {"seed": seed, "jobs": jobs, "ray": ray, "progress": progress}
-    if obs is not None:
-        options["obs"] = obs
     comparisons = {}
     for game, task in chosen.items():
+        # The agents are made again here, so that only one game's networks are in memory.
+        players = {name: _with_agents(entries[name][game], game, obs) for name in named}
         rules = load_game(game).variant()
-        comparisons[game] = compare(
-            players[game], deals, game=game, suite=task.suite, ceiling=False, **options, **rules
+        comparisons[game] = compare_entries(
+            players, game, deals, suite=task.suite, ceiling=False, **options, **rules
         )
-    results = [_score(name, comparisons, seed) for name in entries]
+    results = [Score.of(name, comparisons) for name in named]
     return Benchmark(results, deals, seed, __version__, comparisons)
 
 
@@ -228,69 +96,68 @@ def _chosen_tasks(games: Iterable[str] | None) -> dict[str, Task]:
     return {name: every[check_choice("a game of the benchmark", name, every)] for name in names}
 
 
-def _entry_for(entry: Any, game: str) -> Any:
-    """What `compare` is to be given in one game."""
-    named = imported(entry) if names_an_import(entry) else entry
-    if _takes_only_a_game(named):
-        return named(game)
-    if not isinstance(entry, str | Path) or names_an_import(entry) or is_agent_name(entry, game):
-        return entry
-    if "{game}" not in str(entry):
-        raise ValueError(
-            f"it is not one of the agents {', '.join(agent_names(game))} and best, and a path"
-            " needs {game} in it, as in runs/{game}-ppo"
-        )
-    return str(entry).replace("{game}", game)
+def _in_each_game(
+    name: str, given: Any, chosen: dict[str, Task], deals: int, obs: str | None
+) -> dict[str, Entry]:
+    """An entry's seeds in each game, all checked before anything is played."""
+    if is_seed_list(given):
+        check_seed_list(name, given)
+    entries = {}
+    for game, task in chosen.items():
+        try:
+            entries[game] = read_entry(name, _for_game(given, game), game)
+            seeds = _with_agents(entries[game], game, obs).seeds
+        except (ValueError, OSError) as error:
+            raise ValueError(f"{name} cannot play {game}: {error}") from error
+        items = deals_to_play(load_game(game), deals, task.suite).items
+        for seed in seeds:
+            if shared := count_trained_on(seed.agent, items):
+                raise ValueError(
+                    f"{seed.label} was trained on {shared:,} of the benchmark's {deals:,} deals of"
+                    f" {game}, so {name} gets no score: train on the environment's own deals, or"
+                    " use evaluate, which says so in its report"
+                )
+    if len({len(entry.seeds) for entry in entries.values()}) > 1:
+        counts = ", ".join(f"{len(entry.seeds)} in {game}" for game, entry in entries.items())
+        raise ValueError(f"{name} needs as many seeds in every game, and has {counts}")
+    return entries
 
 
-def _takes_only_a_game(entry: Any) -> bool:
-    if hasattr(entry, "predict") or hasattr(entry, "act"):
-        return False
-    with suppress(TypeError, ValueError):  # it cannot be called, or has no signature
-        return len(inspect.signature(entry).parameters) == 1
-    return False
+def _for_game(given: Any, game: str) -> Any:
+    """What `compare` would be given in one game."""
+    if is_seed_list(given):
+        return [_for_game(each, game) for each in given]
+    if names_an_import(given):
+        return _with_game_in_paths(imported_agent(given, game), game)
+    return _with_game_in_paths(made_for(given, game), game)
 
 
-def _count_seeds(name: str, entry: Any, game: str, obs: str | None) -> int:
-    """Make its agents as `compare` will, so that a mistake shows before anything is played."""
-    runs = read_runs({name: entry})
-    game_of({name: entry}, runs, game)
-    seeds = [run.folder for run in runs[name]] if runs else [entry]
+def _with_game_in_paths(given: Any, game: str) -> Any:
+    if is_seed_list(given):
+        return [_with_game_in_paths(each, game) for each in given]
+    if isinstance(given, str | Path) and "{game}" in str(given):
+        return str(given).replace("{game}", game)
+    return given
+
+
+def _with_agents(entry: Entry, game: str, obs: str | None) -> Entry:
+    """The entry with an `Agent` for each seed."""
+    for run in entry.runs:
+        if run.game != game:
+            raise ValueError(
+                f"{run.folder} was trained on {run.game}, so the path needs {{game}} in it, as in"
+                " runs/{game}-ppo"
+            )
     played = load_game(game)
-    make_agents(seeds, None, played, obs, dict(played.variant()))
-    return len(seeds)
+    seeds = [seed._replace(agent=_agent(seed.agent, played, obs)) for seed in entry.seeds]
+    return entry._replace(seeds=seeds)
 
 
-def _wins(comparison: Comparison, name: str) -> Array:
-    """`[seeds, deals]`, true for each game that was won."""
-    [row] = [row for row in comparison.results if row.name == name]
-    return comparison.report.table().of([seed.agent for seed in row.per_seed], "won")
-
-
-def _normalized(rates: dict[str, Array]) -> Array:
-    """Each game's win rates, normalized and stacked along a new last axis."""
-    every = tasks()
-    return np.stack([every[game].normalized(each) for game, each in rates.items()], axis=-1)
-
-
-def _score(name: str, comparisons: dict[str, Comparison], seed: int) -> Score:
-    rng = np.random.default_rng(seed)
-    wins = {game: _wins(comparison, name) for game, comparison in comparisons.items()}
-    scores = _normalized({game: won.mean(axis=1) for game, won in wins.items()})
-    resampled = _normalized({g: resampled_rates(won, _RESAMPLES, rng) for g, won in wins.items()})
-    low, high = np.percentile(interquartile_mean(resampled), [2.5, 97.5]).tolist()
-
-    games = {}
-    sees_all_cards = False
-    for game, comparison in comparisons.items():
-        [row] = [row for row in comparison.results if row.name == name]
-        task = tasks()[game]
-        sees_all_cards |= row.sees_all_cards
-        games[game] = {
-            "win_rate": row.win_rate,
-            "win_rate_ci": row.win_rate_ci,
-            "normalized": task.normalized(row.win_rate),
-            "normalized_ci": tuple(map(task.normalized, row.win_rate_ci)),
-        }
-    score = float(interquartile_mean(scores))
-    return Score(name, score, (low, high), len(scores), sees_all_cards, games)
+def _agent(policy: Any, game: Game, obs: str | None) -> Agent:
+    """An agent keeps the encoding that it names. Any other gets `obs`, or else the protocol's."""
+    if not isinstance(policy, str | Path):
+        return as_agent(policy, game, obs or _PROTOCOL_OBS)
+    try:
+        return as_agent(policy, game, obs, **game.variant())
+    except NoEncodingError:
+        return as_agent(policy, game, _PROTOCOL_OBS, **game.variant())

@@ -8,24 +8,19 @@ from typing import Any
 from solitaire_agents.chat.agent import ChatAgent
 from solitaire_agents.chat.transcripts import check_transcript_files
 from solitaire_agents.evaluation.agents import (
-    StoredRun,
+    encoding_of,
     free_name,
-    game_of,
     make_agents,
-    name_entries,
-    notes_on_agent,
-    read_runs,
+    trained_under,
+    training_of,
 )
-from solitaire_agents.evaluation.deals import (
-    clusters_of,
-    deals_to_play,
-    first_state,
-    verdicts_of,
-)
+from solitaire_agents.evaluation.deals import clusters_of, deals_to_play, first_state, verdicts_of
+from solitaire_agents.evaluation.entries import Entry, Seed, game_of, name_entries, read_entries
 from solitaire_agents.evaluation.judged import Judging, judge_for
 from solitaire_agents.evaluation.notes import (
+    notes_on_agent,
     notes_on_deals,
-    notes_on_folder,
+    notes_on_entry,
     notes_on_forfeits,
     notes_on_seeds,
 )
@@ -61,9 +56,9 @@ def evaluate(
     """Score agents beside `random`, all on the same deals.
 
     Args:
-        agent: A name, a run's path, `package.module:name`, an `Agent`, a Stable-Baselines3 model,
-            or a function of one observation and its mask. Or a list of those, or a dict that
-            names them.
+        agent: A name, the path of a run or of an ONNX file, `package.module:name`, an `Agent`, a
+            Stable-Baselines3 model, or a function of one observation and its mask. Or a list of
+            those, or a dict that names them.
         game: A short name or an id.
         deals: How many deals to play from deal 0 (10,000 by default), or deal numbers, decks or
             `State`s to start from. A deal may be repeated: the intervals allow for that.
@@ -72,8 +67,9 @@ def evaluate(
         suite: A benchmark suite's name. A number for `deals` then takes its first deals.
         seed: For the agents' random choices. One seed gives one result, however many jobs run.
         ceiling: Whether to solve deals that no suite covers. By default, only if that is quick.
-        judge: An agent with a value network, its name or its run. The rows then have win rates
-            with the luck of the cards taken out.
+        judge: An agent that gives win chances, its name or its run. The rows then have the chance
+            that the moves gave away, and if it has a value network, win rates with the luck of the
+            cards taken out.
         jobs: The number of processes, or of Ray tasks at a time.
         ray: The address of a running Ray cluster.
         progress: Show a bar if standard error is a terminal.
@@ -138,6 +134,9 @@ def evaluate(
             table.row(name, [name], baseline),
             sees_all_cards=played.encodings[player.obs].sees_all_cards,
             seconds_per_game=seconds[name] / len(chosen.items),
+            obs=encoding_of(player),
+            steps=training_of(player).get("steps"),
+            trained_under=trained_under(player),
         )
         for name, player in agents.items()
     ]
@@ -175,8 +174,9 @@ def compare(
     """Score training runs and fixed agents on the same deals, and say how far they differ.
 
     Args:
-        folders: A list, or a dict that names its entries. Each is a folder that holds one run or
-            a subfolder for each seed of one setting, or any agent that `evaluate` takes.
+        folders: A list, or a dict that names its entries. Each is any agent that `evaluate`
+            takes, or the seeds of one setting: a folder with a run in each subfolder, a folder of
+            files `seed-N.onnx`, or in a dict, a list of agents.
         deals: As for `evaluate`: 10,000 by default.
         game: A short name or an id. It is needed only if no run or `Agent` names the game.
         **options: The other arguments of `evaluate`, such as `suite`, `judge` and `jobs`.
@@ -185,7 +185,8 @@ def compare(
         A `Comparison`, with each entry's mean win rate and the difference of each pair.
 
     Raises:
-        ValueError: The runs are of different games or rules, or a folder mixes settings.
+        ValueError: The runs are of different games or rules, a folder mixes settings, or a list
+            is empty or has an agent twice.
 
     Examples:
         >>> comparison = compare({"net": "value", "rule": "greedy"}, 200, game="pyramid")
@@ -194,43 +195,53 @@ def compare(
     """
     if "baseline" in options:
         raise TypeError("compare takes no baseline: it gives the difference of every pair")
-    entries = name_entries(folders)
-    runs = read_runs(entries)
-    game = game_of(entries, runs, game)
+    named = name_entries(folders)
+    game = game_of(named, game)
+    return compare_entries(read_entries(named, game), game, deals, **options)
 
+
+def compare_entries(
+    entries: dict[str, Entry], game: str, deals: int | Iterable[Any] | None, **options: Any
+) -> Comparison:
+    """`compare`, for entries that have been read."""
     # One evaluation plays every seed and every fixed agent, so all results are paired by deal.
-    players = {name: each for name, each in entries.items() if name not in runs}
-    keys = {}
-    for run in (run for seeds in runs.values() for run in seeds):
-        folder = str(run.folder)
-        keys[run.folder] = free_name("./random" if folder == "random" else folder, players)
-        players[keys[run.folder]] = run.folder
+    players = {name: entry.seeds[0].agent for name, entry in entries.items() if entry.fixed}
+    keys: dict[str, list[str]] = {name: [name] for name in players}
+    for name, entry in entries.items():
+        if not entry.fixed:
+            keys[name] = []
+            for seed in entry.seeds:
+                keys[name].append(free_name(seed.label, players))
+                players[keys[name][-1]] = seed.agent
     report = evaluate(players, game, deals, **options)
     table = report.table()
 
     by_key = {row.agent: row for row in report.results}
     results = []
-    for name in entries:
-        seeds = [_as_seed(by_key[keys[run.folder]], run) for run in runs.get(name, [])]
-        seeds = seeds or [by_key[name]]
-        row = table.row(name, [seed.agent for seed in seeds])
-        results.append(replace(row, fixed=name not in runs, **over_seeds(seeds)))
+    curves = {}
+    for name, entry in entries.items():
+        pairs = zip(keys[name], entry.seeds, strict=True)
+        seeds = [_as_seed(by_key[key], seed) for key, seed in pairs]
+        results.append(replace(table.row(name, keys[name]), fixed=entry.fixed, **over_seeds(seeds)))
+        if validated := [run.curve for run in entry.runs if run.curve]:
+            curves[name] = validated
     ranked = sorted(results, key=lambda row: -row.win_rate)
-    curves = {name: [run.curve for run in seeds if run.curve] for name, seeds in runs.items()}
     notes = list(notes_on_seeds(results))
-    for name, stored in runs.items():
-        notes += notes_on_folder(name, entries[name], stored, game)
+    for name, entry in entries.items():
+        notes += notes_on_entry(name, entry, game)
     return Comparison(
         results=results,
         differences=[table.difference(*pair) for pair in combinations(ranked, 2)],
         notes=[*notes, *report.notes],
-        curves={name: seeds for name, seeds in curves.items() if seeds},
+        curves=curves,
         report=report,
     )
 
 
-def _as_seed(row: Row, run: StoredRun) -> Row:
-    return replace(row, folder=str(run.folder), seed=run.seed, steps=run.steps, seconds=run.seconds)
+def _as_seed(row: Row, seed: Seed) -> Row:
+    if run := seed.run:
+        row = replace(row, folder=str(run.folder), steps=run.steps, seconds=run.seconds)
+    return replace(row, seed=seed.number)
 
 
 def _checked_keywords(game: Game, keywords: dict[str, Any]) -> dict[str, Any]:

@@ -40,9 +40,7 @@ def judge_for(judge: Any, game: Game, variant: Variant) -> Agent:
             "the solver sees all cards, so nothing is luck to it: to judge an evaluation,"
             " name an agent with a value network, such as value"
         )
-    agent = load_judge(judge, game, variant)
-    LuckMeter(agent)
-    return agent
+    return load_judge(judge, game, variant)
 
 
 @dataclass(frozen=True)
@@ -74,6 +72,10 @@ class Judging:
         """Why an agent's rate may not be adjusted, or nothing if it may."""
         items = self.deals.items
         wins = int(games["won"].sum())
+        try:
+            LuckMeter(self.judge)
+        except ValueError as error:
+            return str(error)
         if not is_range(items):
             picked = "this suite's deals were" if self.deals.suite else "these deals may have been"
             return f"{picked} chosen for how their cards lie, unlike a range of deal numbers"

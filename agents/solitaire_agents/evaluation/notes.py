@@ -4,25 +4,70 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from solitaire_agents.evaluation.agents import (
-    StoredRun,
-    is_agent_name,
-)
-from solitaire_agents.evaluation.deals import (
-    Deals,
-    deal_indices,
-    has_solver,
-)
+import numpy as np
+
+from solitaire_agents.chat.agent import ChatAgent
+from solitaire_agents.evaluation.agents import count_trained_on, is_agent_name, training_of
+from solitaire_agents.evaluation.deals import Deals, count_shared, deal_indices, has_solver
+from solitaire_agents.evaluation.entries import Entry
 from solitaire_agents.evaluation.table import Ceiling, Row
+from solitaire_agents.loading.models import Model
+from solitaire_agents.loading.onnx import is_onnx
+from solitaire_agents.players.agent import Agent
+from solitaire_agents.players.baselines import Baseline
+from solitaire_env import FIRST_TRAINING_DEAL
 from solitaire_env.authoring import Array, Game, Variant
 from solitaire_env.engine.batch import MASK_REMEDIES
 from solitaire_env.solver.solving import solver_for
+from solitaire_env.states.starts import Items
 
+_USUAL_VALIDATION_DEALS = 10_000  # for weights that do not say how many they had
 _CHAT_NOTES = {
     "resumed": "{count:,} of {agent}'s {games:,} games came from its transcripts.",
     "cut_off": "The limit on tokens cut off {count:,} of {agent}'s replies.",
     "only_reasoning": "{count:,} of {agent}'s replies held only reasoning, and no answer.",
 }
+
+
+def notes_on_agent(
+    name: str, agent: Agent, settings: dict[str, Any], fixed_rules: dict[str, Any], items: Items
+) -> Iterator[str]:
+    """`settings` are those that it plays under, and `fixed_rules` those that the user chose."""
+    training = training_of(agent)
+    if agent.game.encodings[agent.obs].sees_all_cards:
+        yield f"{name} reads obs={agent.obs}, so it sees all cards, the hidden ones too."
+    if assumed := training.get("assumed"):
+        yield f"{name} {assumed}."
+    unknown = [key for key in agent.game.keywords if key not in agent.chosen | fixed_rules]
+    if unknown and not isinstance(agent, Baseline | ChatAgent):
+        rules = ", ".join(f"{key}={settings[key]}" for key in unknown)
+        yield f"{name} does not say which rules it was made for, so {rules} is assumed."
+
+    keys = list(agent.game.keywords)
+    if isinstance(agent, Model) and agent.remembers:  # it counts on being shown the same steps
+        keys.append("skip_forced")
+        if "skip_forced" not in settings:
+            yield f"{name} has a memory: if it was trained with skip_forced, ask for that here."
+    for key in keys:
+        if key in agent.keywords and agent.keywords[key] != settings[key]:
+            yield (
+                f"{name} was trained with {key}={agent.keywords[key]}"
+                f" and plays with {key}={settings[key]} here."
+            )
+
+    if shared := count_trained_on(agent, items):
+        yield (
+            f"{name} was trained on {shared:,} of these {len(items):,} deals,"
+            " so it may do worse on new ones."
+        )
+    if "wins" in training:  # the validation figure that its checkpoint was kept for
+        span = training.get("validation_deals", _USUAL_VALIDATION_DEALS)
+        validation = np.arange(FIRST_TRAINING_DEAL, FIRST_TRAINING_DEAL + span, dtype=np.uint64)
+        if shared := count_shared(items, validation):
+            yield (
+                f"{shared:,} of these {len(items):,} deals are in the range of {name}'s validation"
+                " deals, which chose its checkpoint, so it may do worse on new ones."
+            )
 
 
 def notes_on_forfeits(row: Row, games: Array) -> Iterator[str]:
@@ -62,10 +107,10 @@ def notes_on_deals(
 
 
 def notes_on_seeds(results: list[Row]) -> Iterator[str]:
-    if single := [row.name for row in results if row.seeds == 1 and not row.fixed]:
+    if single := [row.name for row in results if row.seeds == 1]:
         yield (
             f"One seed cannot show the spread between seeds, so for {', '.join(single)} the"
-            " intervals cover the deals alone, and another seed may well fall outside them."
+            " intervals cover the deals alone."
         )
     if any(row.seeds > 1 for row in results):
         yield (
@@ -74,16 +119,25 @@ def notes_on_seeds(results: list[Row]) -> Iterator[str]:
         )
 
 
-def notes_on_folder(name: str, folder: Any, runs: list[StoredRun], game: str) -> Iterator[str]:
-    if is_agent_name(folder, game):
-        yield f"{folder} is read as the folder of that name, and not as the shipped agent."
-    scored = {run.folder for run in runs}
-    for path in sorted(Path(folder).glob("seed-*/")):
-        if path.is_dir() and path not in scored:
-            yield f"{path} is left out, as it has no trained agent."
-    for run in runs:
+def notes_on_entry(name: str, entry: Entry, game: str) -> Iterator[str]:
+    if not entry.fixed and isinstance(entry.given, str | Path):
+        yield from _notes_on_folder(entry, game)
+    for run in entry.runs:
         if not run.finished:
             yield f"{run.folder} is unfinished, at {run.steps:,} steps."
-    lengths = [run.steps for run in runs if run.finished and run.steps]
+    lengths = [run.steps for run in entry.runs if run.finished and run.steps]
     if lengths and max(lengths) > 1.1 * min(lengths):
         yield f"The seeds of {name} ran from {min(lengths):,} to {max(lengths):,} steps."
+
+
+def _notes_on_folder(entry: Entry, game: str) -> Iterator[str]:
+    if is_agent_name(entry.given, game):
+        yield f"{entry.given} is read as the folder of that name, and not as the shipped agent."
+    scored = {seed.label for seed in entry.seeds}
+    for path in sorted(Path(entry.given).iterdir()):
+        if str(path) in scored:
+            continue
+        if path.is_dir() and path.name.startswith("seed-"):
+            yield f"{path} is left out, as it has no trained agent."
+        elif is_onnx(path):
+            yield f"{path} is left out, as it is not named like seed-0.onnx."

@@ -10,17 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from solitaire_agents.evaluation.benchmark import Benchmark
 from solitaire_agents.evaluation.hindsight import Blunder, blunders
 from solitaire_agents.evaluation.report import (
     REPORT_FORMAT,
     Comparison,
     Report,
+    html_notes,
     html_tables,
     html_text,
     labelled,
 )
-from solitaire_agents.evaluation.statistics import seed_margin, with_interval
+from solitaire_agents.evaluation.scores import Benchmark
+from solitaire_agents.evaluation.statistics import rounded, seed_margin, with_interval
 from solitaire_agents.runs.run import Curve
 from solitaire_agents.utils.terminal import printable
 from solitaire_env import saving, state_svg
@@ -50,6 +51,10 @@ def to_picture(comparison: Comparison | Benchmark, kind: str = "png") -> bytes:
     """
     if isinstance(comparison, Benchmark):
         return _draw_benchmark(comparison, check_kind(kind))
+    if not isinstance(comparison, Comparison):
+        raise TypeError(
+            f"to_picture draws a Comparison or a Benchmark, not a {type(comparison).__name__}"
+        )
     panels = [*_CURVES, "results"] if comparison.curves else ["results"]
     title = f"{comparison.title}: means over seeds, with 95% intervals"
     return _draw(comparison, panels, check_kind(kind), title, size=(11, 4.2), legend_columns=3)
@@ -108,7 +113,8 @@ def _draw_benchmark(result: Benchmark, kind: str) -> bytes:
             for column, (score, interval) in enumerate([*points, (row.score, row.score_ci)]):
                 axes.plot([column + shift] * 2, interval, color=f"C{place}")
                 axes.plot(column + shift, score, "o", color=f"C{place}")
-            labels[place] = f"{labelled(row.name, row.sees_all_cards)}: {row.score:.3f}"
+            name = labelled(row.name, row.sees_all_cards)
+            labels[place] = f"{name}: {rounded(row.score, 3)} ({row.description})"
         columns = [*result.comparisons, "score"]
         axes.set_xticks(range(len(columns)), columns)
         axes.set_xticks(np.arange(len(columns) + 1) - 0.5, minor=True)
@@ -200,11 +206,20 @@ _MOST_BARS = 60
 
 def to_html(result: Report | Comparison | Benchmark) -> str:
     """The page that `--report` writes, for a `Report`, a `Comparison` or a `Benchmark`."""
+    if not isinstance(result, Report | Comparison | Benchmark):
+        raise TypeError(
+            f"to_html takes a Report, a Comparison or a Benchmark, not a {type(result).__name__}"
+        )
+    tables = result.tables()
+    notes = html_notes(result.footnotes())
     if isinstance(result, Benchmark):
-        body = _image("Normalized scores", to_picture(result, "svg")) + html_tables(result)
+        *games, training, overall = tables
+        chart = _image("Normalized scores", to_picture(result, "svg"))
+        body = f'{html_tables([overall, training])}<div class="scroll chart">{chart}</div>{notes}'
+        body += f"<h2>Each game</h2>{html_tables(games)}"
     else:
         details = _curves(result) if isinstance(result, Comparison) else _games(result)
-        body = f"<h2>Win rates</h2>{_bars(result)}{html_tables(result)}{details}"
+        body = f"<h2>Win rates</h2>{_bars(result)}{html_tables(tables)}{notes}{details}"
     kind = type(result).__name__.lower()
     title = html_text(result.title)
     style = Path(__file__).with_name("page.css").read_text("utf-8")
@@ -284,9 +299,9 @@ def _scores(agent: str, scores: Array, bins: range) -> str:
             )
     return (
         f'<figure><svg class="scores" viewBox="0 0 310 124" role="img">{"".join(parts)}</svg>'
-        f"<figcaption><b>{html_text(agent)}</b>: mean {scores.mean():.2f}<br><small>Games by score,"
-        f" on a square-root scale; the tallest bar is {counts.max():,}.</small>"
-        "</figcaption></figure>"
+        f"<figcaption><b>{html_text(agent)}</b>: mean {rounded(scores.mean(), 2)}<br>"
+        f"<small>Games by score, on a square-root scale; the tallest bar is {counts.max():,}."
+        "</small></figcaption></figure>"
     )
 
 

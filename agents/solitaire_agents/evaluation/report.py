@@ -1,9 +1,8 @@
-"""The results of `evaluate` and of `compare`: printed, as JSON and as CSV.
+"""The results of `evaluate` and of `compare`, as tables, as JSON and as rows.
 
 Whatever a user wrote is shown as text.
 """
 
-import csv
 import io
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -20,7 +19,7 @@ from rich.text import Text
 from solitaire_agents.evaluation.deals import clusters_of, deal_name, first_state
 from solitaire_agents.evaluation.judged import Judgement
 from solitaire_agents.evaluation.play import figures_of
-from solitaire_agents.evaluation.statistics import Interval, with_interval
+from solitaire_agents.evaluation.statistics import Interval, mean_text, with_interval
 from solitaire_agents.evaluation.table import Ceiling, Difference, Row, Table
 from solitaire_agents.runs.run import Curve
 from solitaire_agents.utils.migrations import report_fields
@@ -65,8 +64,9 @@ class Tables(ABC):
 
     def _repr_html_(self) -> str:
         title = f"<p><b>{html_text(self.title)}</b></p>"
+        tables = html_tables(self.tables()) + html_notes(self.footnotes())
         # The classes keep a notebook from reading dollar signs in names as mathematics.
-        return f'<div class="tex2jax_ignore mathjax_ignore">{title}{html_tables(self)}</div>'
+        return f'<div class="tex2jax_ignore mathjax_ignore">{title}{tables}</div>'
 
 
 def _terminal_table(columns: Columns) -> TerminalTable:
@@ -85,10 +85,12 @@ def html_text(plain: str) -> str:
     return escape(printable(plain))
 
 
-def html_tables(figures: Tables) -> str:
-    """The tables, and the footnotes under them."""
-    notes = "<br>".join(map(html_text, figures.footnotes()))
-    return f'{"".join(map(_html_table, figures.tables()))}<p class="note">{notes}</p>'
+def html_tables(tables: list[Columns]) -> str:
+    return "".join(map(_html_table, tables))
+
+
+def html_notes(notes: list[str]) -> str:
+    return f'<p class="note">{"<br>".join(map(html_text, notes))}</p>'
 
 
 def _html_table(columns: Columns) -> str:
@@ -116,7 +118,7 @@ REPORT_FORMAT = 1
 
 
 _OF_A_SETTING = ("name", "seeds", "fixed", "worst_win_rate", "best_win_rate", "steps", "seconds")
-_OF_A_SEED = ("folder", "seed", "steps", "seconds")
+_OF_A_SEED = ("folder", "seed", "steps", "seconds", "trained_under")
 
 
 class Results(Tables):
@@ -156,10 +158,10 @@ class Results(Tables):
             "points over random": _estimates(rows, "over_random", "+"),
         }
         seeds = {
-            "seeds": [str(row.seeds) if row.per_seed and not row.fixed else "-" for row in rows],
+            "seeds": [str(row.seeds) for row in rows],
             "worst seed": [f"{row.worst_win_rate:.1%}" if row.seeds > 1 else "-" for row in rows],
             "best seed": [f"{row.best_win_rate:.1%}" if row.seeds > 1 else "-" for row in rows],
-            "training steps": [_cell(row.steps) for row in rows],
+            "training steps": [cell_text(row.steps) for row in rows],
             "training seconds": [_duration(row.seconds) for row in rows],
         }
         judged = {
@@ -172,21 +174,23 @@ class Results(Tables):
             leads[f"adjusted over {baseline}"] = _estimates(rows, "adjusted_over_baseline", "+")
         scores = {
             "of winnable": _estimates(rows, "share_of_winnable"),
-            "mean score": [_score(row) for row in rows],
+            "mean score": [mean_text(row.mean_score, row.mean_score_ci, 2) for row in rows],
         }
         play = {
-            "mean moves": [_cell(row.mean_moves, ".1f") for row in rows],
-            "illegal moves": [_cell(row.illegal_moves) for row in rows],
+            "mean moves": [cell_text(row.mean_moves, ".1f") for row in rows],
+            "illegal moves": [cell_text(row.illegal_moves) for row in rows],
         }
         if any(row.no_actions for row in rows):
-            play["no actions"] = [_cell(row.no_actions) for row in rows]
+            play["no actions"] = [cell_text(row.no_actions) for row in rows]
         for key, counted in load_game(self._report.game).statistics.items():
-            play[counted.heading] = [_cell(row.statistics.get(key), ".1%") for row in rows]
-        play["tokens"] = [_cell(row.tokens) for row in rows]
+            play[counted.heading] = [cell_text(row.statistics.get(key), ".1%") for row in rows]
+        play["tokens"] = [cell_text(row.tokens) for row in rows]
         play["ms a game"] = [_duration(row.seconds_per_game, 1000) for row in rows]
+        play["encoding"] = [row.obs or "-" for row in rows]
 
         agents = [label for label, _, _ in self.rates()]
-        parts = map(_filled, (wins, seeds, judged, leads, scores, play))
+        compared = any(row.per_seed for row in rows)
+        parts = map(filled, (wins, seeds if compared else {}, judged, leads, scores, play))
         return [{"agent": agents} | part for part in parts if part]
 
     def footnotes(self) -> list[str]:
@@ -275,7 +279,7 @@ class Report(Results):
         columns = {
             "agent": [agent] * len(results),
             "deal": list(map(deal_name, self.items)),
-            "verdict_seeing_all_cards": [each or "unknown" for each in self.verdicts.tolist()],
+            "verdict_seeing_all_cards": [each or "untried" for each in self.verdicts.tolist()],
             **{name: results[name].tolist() for name in figures},
         }
         if first_state(self.items):
@@ -315,13 +319,13 @@ class Comparison(Results):
     """What `compare` found. `print` it for people, or take `to_dict()` or `rows()` for programs.
 
     Attributes:
-        results: A `Row` for each folder or fixed agent, in the order given. Its `per_seed` has
-            the rows of `report` that it is the mean of.
+        results: A `Row` for each entry, in the order given. Its `per_seed` has the rows of
+            `report` that it is the mean of.
         differences: One for each pair of those, with the higher win rate first.
         notes: What a reader of the figures should know.
         curves: For each folder that has them, the validations of each seed.
-        report: The `Report` of every single run, named by its folder, of the fixed agents, and of
-            `random`.
+        report: The `Report` of every single seed, of the fixed agents, and of `random`. A seed is
+            named by its path, or like `mine[0]` if it is an object in a list.
     """
 
     results: list[Row]
@@ -352,7 +356,7 @@ class Comparison(Results):
         }
 
     def rows(self) -> list[dict[str, Any]]:
-        """A dict for each run and fixed agent, for `pandas`. `report.rows()` has each game."""
+        """A dict for each seed and fixed agent, for `pandas`. `report.rows()` has each game."""
         return [
             {"name": row.name, **seed.to_dict(*_OF_A_SEED), "sees_all_cards": row.sees_all_cards}
             for row in self.results
@@ -369,26 +373,11 @@ class Comparison(Results):
         }
         if single := {row.name for row in self.results if row.seeds == 1 and not row.fixed}:
             differences["covers seeds"] = [_covers_seeds(pair, single) for pair in pairs]
-        return [*super().tables(), _filled(differences)] if pairs else super().tables()
+        return [*super().tables(), filled(differences)] if pairs else super().tables()
 
 
-def to_csv(report: Report) -> str:
-    """The text that `--csv` writes: `Report.rows`, after a column for the format's version."""
-    text = io.StringIO()
-    writer = csv.writer(text)
-    for place, agent in enumerate(report.games):
-        columns = report.games_of(agent)
-        if place == 0:
-            writer.writerow(["format", *columns])
-        looks_like_a_formula = agent.lstrip().startswith(("=", "+", "-", "@"))
-        name = printable(f"'{agent}" if looks_like_a_formula else agent)
-        for _, *cells in zip(*columns.values(), strict=True):
-            numbers = (int(cell) if isinstance(cell, bool) else cell for cell in cells)
-            writer.writerow([REPORT_FORMAT, name, *numbers])
-    return text.getvalue()
-
-
-def _filled(columns: Columns) -> Columns:
+def filled(columns: Columns) -> Columns:
+    """Those of the columns that have a figure in some row."""
     return {heading: cells for heading, cells in columns.items() if set(cells) != {"-"}}
 
 
@@ -396,20 +385,15 @@ def _estimates(rows: list[Any], name: str, sign: str = "") -> list[str]:
     return [with_interval(getattr(row, name), getattr(row, f"{name}_ci"), sign) for row in rows]
 
 
-def _cell(number: float | None, form: str = ",.0f") -> str:
+def cell_text(number: float | None, form: str = ",.0f") -> str:
     return "-" if number is None else format(number, form)
-
-
-def _score(row: Row) -> str:
-    interval = " ({:.2f} to {:.2f})".format(*row.mean_score_ci) if row.mean_score_ci else ""
-    return f"{row.mean_score:.2f}{interval}"
 
 
 def _duration(seconds: float | None, scale: int = 1) -> str:
     """Two significant digits, or the whole number if it has more."""
     time = None if seconds is None else seconds * scale
     if time is None or time >= 10:
-        return _cell(time)
+        return cell_text(time)
     return np.format_float_positional(time, precision=2, fractional=False, trim="-")
 
 

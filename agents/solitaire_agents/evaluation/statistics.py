@@ -73,11 +73,16 @@ def rate_interval(won: Array, clusters: Array | None = None) -> Interval:
     won = np.atleast_2d(won)
     if len(won) == 1 and clusters is None:
         return wilson(int(won.sum()), won.size)
+    over_deals = _wilson_over_deals(won, clusters)
+    low, high = _widened(over_deals, float(won.mean()), seed_margin(won.mean(axis=1)))
+    return max(low, 0.0), min(high, 1.0)
+
+
+def _wilson_over_deals(won: Array, clusters: Array | None) -> Interval:
+    """The interval for the mean win rate of these very seeds."""
     sample = Sample.of(won.mean(axis=0), clusters)
     games = min(_effective_games(sample), won.size)
-    on_deals = wilson(sample.mean * games, games)
-    low, high = _widened(on_deals, sample.mean, seed_margin(won.mean(axis=1)))
-    return max(low, 0.0), min(high, 1.0)
+    return wilson(sample.mean * games, games)
 
 
 def difference_interval(won: Array, other_won: Array, clusters: Array | None = None) -> Interval:
@@ -108,7 +113,7 @@ def deal_margin(values: Array, clusters: Array | None) -> float:
 
 
 def seed_margin(*groups: Array) -> float:
-    """Half of Student's interval for the mean of one group of seeds, or of Welch's for two.
+    """Half of Student's interval for the mean of one group of seeds, or of Welch's for more.
 
     A group has one number for each seed. A group of one shows no spread, and adds nothing.
     """
@@ -146,20 +151,70 @@ def _widened(interval: Interval, estimate: float, margin: float) -> Interval:
     return estimate - hypot(estimate - low, margin), estimate + hypot(high - estimate, margin)
 
 
-def interquartile_mean(scores: Array) -> Array:
-    """The mean of the middle half of `[..., seeds, games]`, as in Agarwal and others (2021)."""
-    from scipy.stats import trim_mean
-
-    return np.asarray(trim_mean(scores.reshape(*scores.shape[:-2], -1), 0.25, axis=-1))
+def interquartile_mean(scores: Array) -> float:
+    """The mean of the middle half of all the scores, as in Agarwal and others (2021)."""
+    return float(scores.ravel()[_middle_half(scores)].mean())
 
 
-def resampled_rates(won: Array, count: int, rng: np.random.Generator) -> Array:
-    """`[count, seeds]`: win rates after drawing both seeds and deals again, with replacement."""
-    seeds, deals = won.shape
-    # Deals that the same seeds won are alike, so it is enough to draw how many there are of each.
-    kinds, sizes = np.unique(won.T, axis=0, return_counts=True)
-    rates = rng.multinomial(deals, sizes / deals, count) @ kinds / deals
-    return np.take_along_axis(rates, rng.integers(seeds, size=(count, seeds)), axis=1)
+def _middle_half(scores: Array) -> Array:
+    """The flat indices that are left when the lowest and the highest quarter are dropped."""
+    quarter = scores.size // 4
+    return np.argsort(scores, axis=None, kind="stable")[quarter : scores.size - quarter]
+
+
+def score_interval(won: Array, zeros: Array, ones: Array) -> Interval:
+    """The interval for the interquartile mean of normalized win rates.
+
+    That is nearly a weighted mean of the games, each weighted by its share of the middle half. So
+    the games' own margins are weighted, and added as squares (Zou and Donner's MOVER, 2008).
+
+    Args:
+        won: `[games, seeds, deals]`, true for each win.
+        zeros: `[games]`, the win rates that are normalized to 0.
+        ones: `[games]`, those that are normalized to 1.
+    """
+    games, seeds, _ = won.shape
+    rates = won.mean(axis=2)
+    spans = ones - zeros
+    scores = (rates - zeros[:, None]) / spans[:, None]
+    score = interquartile_mean(scores)
+    if games == 1:
+        low, high = (np.array(rate_interval(won[0])) - zeros) / spans
+        return min(float(low), score), max(float(high), score)
+
+    middle = _middle_half(scores)
+    weights = np.bincount(middle // seeds, minlength=games) / len(middle) / spans
+    over_deals = np.array([_wilson_over_deals(each, None) for each in won])
+    margins = weights[:, None] * (over_deals - rates.mean(axis=1, keepdims=True))
+    # Games such as Pyramid Builder and Play or Discard are won on the same deals.
+    correlations = _correlations(won.mean(axis=1))
+    below, above = (sqrt(side @ correlations @ side) for side in margins.T)
+    over_seeds = _margin_over_seeds(weights[:, None] * rates)
+    low, high = _widened((score - below, score + above), score, over_seeds)
+    return max(low, float(np.min(-zeros / spans))), high
+
+
+def _correlations(rows: Array) -> Array:
+    """`[rows, rows]`. A constant row is taken to be independent of the others."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        centred = rows - rows.mean(axis=1, keepdims=True)
+        unit = np.nan_to_num(centred / np.linalg.norm(centred, axis=1, keepdims=True))
+    correlations: Array = unit @ unit.T
+    np.fill_diagonal(correlations, 1)
+    return correlations
+
+
+def _margin_over_seeds(terms: Array) -> float:
+    """Half of the interval for the sum over games of the mean over seeds, of `[games, seeds]`.
+
+    Welch's margin takes the games as independent. If one network plays them all, a good seed is
+    good in every game, so any further spread of the seeds' sums is added.
+    """
+    seeds = terms.shape[1]
+    if seeds == 1:
+        return 0.0
+    covariance = terms.sum(axis=0).var(ddof=1) - terms.var(axis=1, ddof=1).sum()
+    return hypot(seed_margin(*terms), student_t(seeds - 1) * sqrt(max(covariance, 0) / seeds))
 
 
 class Luck(NamedTuple):
@@ -206,5 +261,18 @@ def with_interval(rate: float | None, interval: Interval | None, sign: str = "")
     if rate is None or interval is None:
         return "-"
     digits = 2 if max(map(abs, interval)) < 0.1 else 1
-    value, low, high = (f"{100 * number:{sign}.{digits}f}" for number in (rate, *interval))
+    value, low, high = (rounded(100 * number, digits, sign) for number in (rate, *interval))
     return f"{value}{'' if sign else '%'} ({low} to {high})"
+
+
+def mean_text(mean: float, interval: Interval | None, digits: int) -> str:
+    """Such as "0.35 (0.31 to 0.39)", or the mean alone if it has no interval."""
+    if interval is None:
+        return rounded(mean, digits)
+    value, low, high = (rounded(number, digits) for number in (mean, *interval))
+    return f"{value} ({low} to {high})"
+
+
+def rounded(number: float, digits: int, sign: str = "") -> str:
+    """The number with so many decimals, and never as "-0.00"."""
+    return f"{round(float(number), digits) + 0.0:{sign}.{digits}f}"  # -0.0 + 0.0 is 0.0

@@ -1,6 +1,6 @@
 """The table of agents by seeds by deals, and the figures that are read from it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from statistics import fmean
 from typing import Any
@@ -21,15 +21,15 @@ from solitaire_env.authoring import Array, Game
 
 Estimate = tuple[float, Interval] | tuple[None, None]
 
-_OF_RUNS = ("per_seed", "seeds", "fixed", "folder", "seed", "steps", "seconds")
+_OF_RUNS = ("per_seed", "seeds", "fixed", "folder", "seed", "steps", "seconds", "trained_under")
 
 
 @dataclass(frozen=True)
 class Row:
     """The figures of an agent, or their mean over its seeds. One that does not apply is None.
 
-    docs/evaluation.md explains each. A name that ends in `_ci` is a 95% interval, over the deals
-    and over the seeds. The fields from `per_seed` on are filled only by `compare`.
+    A name that ends in `_ci` is a 95% interval, over the deals and over the seeds. Only `compare`
+    fills `per_seed`, `seeds`, `fixed`, `folder`, `seed` and `seconds`.
     """
 
     agent: str
@@ -64,11 +64,13 @@ class Row:
     completion_tokens: int | None = None
     per_seed: Sequence["Row"] = field(default=(), hash=False)
     seeds: int = 1
-    fixed: bool = False  # it is an agent and not a folder of runs
+    fixed: bool = False  # it is one agent, and neither a folder nor a list of seeds
     folder: str | None = None
     seed: int | None = None
     steps: float | None = None  # of training
     seconds: float | None = None
+    trained_under: str | None = None  # such as "draw=1" or "default rules"
+    obs: str | None = None  # the encoding that it reads; in a search, that its network reads
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         seeds = state.get("per_seed")
@@ -103,7 +105,15 @@ def over_seeds(rows: Sequence[Row]) -> dict[str, Any]:
     for name in ("steps", "seconds", "seconds_per_game", "loss_per_game"):
         values = [getattr(row, name) for row in rows]
         figures[name] = None if None in values else fmean(values)
+    for name in ("obs", "trained_under"):
+        figures[name] = distinct(getattr(row, name) for row in rows)
     return figures
+
+
+def distinct(texts: Iterable[str | None]) -> str | None:
+    """The different ones, joined by semicolons. None if there is nothing but None."""
+    different = dict.fromkeys(texts)
+    return "; ".join(text or "unknown" for text in different) if any(different) else None
 
 
 @dataclass(frozen=True)

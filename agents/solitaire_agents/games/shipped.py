@@ -13,6 +13,7 @@ from solitaire_agents.players.baselines import AlwaysPlay
 from solitaire_agents.players.lookahead import Lookahead
 from solitaire_agents.players.rule import Rule
 from solitaire_agents.players.sampler import Sampler, SolverPlanner
+from solitaire_agents.players.value import Value
 from solitaire_env import load_game
 from solitaire_env.authoring import Game
 from solitaire_env.core.registry import module_of
@@ -137,9 +138,9 @@ _SCORPION = Entry(
 )
 
 
-def _klondike_planner(weights: Weights) -> Lookahead:
+def _klondike_planner(weights: Weights | Value) -> Lookahead:
     """The network on the first `facts`, which plays `draw=1`, is given the longer search."""
-    if weights.options["facts"] == "facts":
+    if isinstance(weights, Weights) and weights.options["facts"] == "facts":
         return Lookahead(weights, effort=150, depth=4, search=96)
     return Lookahead(weights, effort=12, depth=4, search=48)
 

@@ -24,11 +24,6 @@ from solitaire_env.utils.errors import check_choice
 class _Function(Agent):
     def __init__(self, function: Callable[[Array, Array], int], game: str, obs: str) -> None:
         super().__init__(game, obs)
-        with suppress(ValueError):  # some built-in functions have no signature
-            try:
-                inspect.signature(function).bind("observation", "mask")
-            except TypeError:
-                raise TypeError("a function must take an observation and a mask") from None
         self.function = function
         self.name = getattr(function, "__name__", "function").strip("<>")
 
@@ -73,16 +68,37 @@ def as_agent(policy: Any, game: Game, obs: str | None = None, **rules: Any) -> A
         if policy.game is not game:
             raise ValueError(f"{policy.name} is an agent for {policy.game.name}, not {game.name}")
         return policy
-    if hasattr(policy, "predict") and hasattr(policy, "observation_space"):
+    if _is_model(policy):
         return Model(policy, game.name, obs=obs)
-    if not (hasattr(policy, "act") or callable(policy)):
-        raise TypeError(
-            "an agent must be a name, a run's path, a Stable-Baselines3 model, an object with"
-            f" act(), or a function of an observation and a mask, not {type(policy).__name__}"
-        )
+    _check_policy(policy)
     own = getattr(policy, "obs", None) or obs or next(iter(game.encodings))
     kind = _Batched if hasattr(policy, "act") else _Function
     return kind(policy, game.name, check_choice("obs", own, game.encodings))
+
+
+def _is_model(policy: Any) -> bool:
+    return hasattr(policy, "predict") and hasattr(policy, "observation_space")
+
+
+def _check_policy(policy: Any) -> None:
+    """Raise a TypeError unless `as_agent` takes it."""
+    if isinstance(policy, str | Path) or _is_model(policy) or hasattr(policy, "act"):
+        return
+    if not callable(policy):
+        raise TypeError(
+            "an agent must be a name, a path, a Stable-Baselines3 model, an object with act(),"
+            f" or a function of an observation and a mask, not {type(policy).__name__}"
+        )
+    with suppress(ValueError):  # some built-in functions have no signature
+        try:
+            inspect.signature(policy).bind("observation", "mask")
+        except TypeError:
+            raise TypeError("a function must take an observation and a mask") from None
+
+
+def is_seed_list(given: Any) -> bool:
+    """Whether it is a list of agents. A named tuple with `act` is one agent."""
+    return isinstance(given, list | tuple) and not hasattr(given, "act")
 
 
 def load_agent(
@@ -98,7 +114,8 @@ def load_agent(
 
     Args:
         text: What `make_agent` takes, or `package.module:name`. The module may be in the current
-            folder, and the name is of anything that `evaluate` takes, or of a class to make one.
+            folder, and the name is of anything that `evaluate` takes, or of a class or a function
+            of the game's name that makes one.
         game: A short name or an id.
         seed: For the agent's random choices.
         obs: The encoding for a policy that does not name its own.
@@ -111,14 +128,12 @@ def load_agent(
         Variant({'aces': 'rank'})
     """
     if not names_an_import(text):
-        return make_agent(text, game, seed, **rules)
+        return make_agent(text, game, seed, obs=obs, **rules)
     played = load_game(game)
-    found = imported(str(text))
-    try:
-        policy = _instance(found, played) if inspect.isclass(found) else found
-        agent = copy(as_agent(policy, played, obs, **rules))
-    except TypeError as error:
-        raise ValueError(f"{text} is not an agent: {error}") from None
+    policy = imported_agent(str(text), played.name)
+    if is_seed_list(policy):
+        raise ValueError(f"{text} is a list of seeds: score them with compare or benchmark")
+    agent = copy(as_agent(policy, played, obs, **rules))
     if isinstance(agent, Model) and agent.remembers and not memory:
         raise ValueError(f"{text} remembers earlier steps, so it can only play whole games")
     agent.name = str(text)
@@ -134,15 +149,47 @@ def names_an_import(text: Any) -> bool:
     return not Path(text).exists() and not OWN_PLANNER.fullmatch(text)
 
 
-def imported(text: str) -> Any:
+def imported_agent(text: str, game: str) -> Any:
+    """What `package.module:name` stands for in a game: what `as_agent` takes, or a list of that."""
     module, name = text.split(":")
     if (here := str(Path.cwd())) not in sys.path:
         sys.path.append(here)  # last, so that it hides nothing that is installed
     try:
-        return reduce(getattr, name.split("."), import_module(module))
+        found = reduce(getattr, name.split("."), import_module(module))
     except Exception as error:
         raise ValueError(f"cannot load {text}: {type(error).__name__}: {error}") from error
+    try:
+        return made_for(found, game)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{text} is not an agent: {error}") from error
 
 
-def _instance(kind: type, game: Game) -> Any:
-    return kind(game=game.name) if "game" in inspect.signature(kind).parameters else kind()
+def made_for(given: Any, game: str) -> Any:
+    """The agent that a class, or a function of a game's name, makes. Any other is returned as is.
+
+    A list is made item by item.
+    """
+    if is_seed_list(given):
+        return [made_for(each, game) for each in given]
+    try:
+        if inspect.isclass(given):
+            takes_game = "game" in inspect.signature(given).parameters
+            given = given(game=game) if takes_game else given()
+        elif _takes_only_a_game(given):
+            given = given(game)
+    except Exception as error:
+        raise ValueError(f"making it for {game} raised {type(error).__name__}: {error}") from error
+    for policy in given if is_seed_list(given) else [given]:
+        _check_policy(policy)
+    return given
+
+
+def _takes_only_a_game(given: Any) -> bool:
+    """Whether it has one parameter, or needs only one that is called `game`."""
+    if hasattr(given, "predict") or hasattr(given, "act"):
+        return False
+    with suppress(TypeError, ValueError):  # it has no signature, or needs other arguments
+        signature = inspect.signature(given)
+        [first] = signature.bind("game").arguments
+        return len(signature.parameters) == 1 or first == "game"
+    return False

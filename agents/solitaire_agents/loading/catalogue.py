@@ -1,4 +1,4 @@
-"""Making an agent from its name, or from a trained run."""
+"""Making an agent from its name, from a trained run, or from an ONNX file."""
 
 import re
 from collections.abc import Callable
@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from solitaire_agents.games import entry_of
+from solitaire_agents.loading.onnx import is_onnx, onnx_agent
 from solitaire_agents.networks.weights import WEIGHTS_FILE, Weights
 from solitaire_agents.players.agent import Agent, check_seed
 from solitaire_agents.players.baselines import Random
@@ -36,14 +37,17 @@ def agent_names(game: str) -> list[str]:
     return names
 
 
-def make_agent(name: str | Path, game: str, seed: int = 0, **keywords: Any) -> Agent:
-    """An agent by name, or from the path of a run or of its weights.
+def make_agent(
+    name: str | Path, game: str, seed: int = 0, *, obs: str | None = None, **keywords: Any
+) -> Agent:
+    """An agent by name, or from the path of a run, of its weights, or of an ONNX file.
 
     Args:
         name: One of `agent_names(game)`, "best", or a path. "planner@4" is the planner with four
             times its usual effort, and "planner:runs/mine" plans with that run's value network.
         game: A short name or an id.
         seed: For the agent's random choices.
+        obs: The encoding for an ONNX file that names none. Any other agent knows its own.
         **keywords: The game's own keywords. A name gives the agent that was trained for them,
             if there is one. By default an agent plays under those it was trained with.
 
@@ -57,11 +61,12 @@ def make_agent(name: str | Path, game: str, seed: int = 0, **keywords: Any) -> A
     if name == "best":
         name = names[-1] if entry_of(game).planner_gains(variant) else "value"
     if isinstance(name, str) and (own := OWN_PLANNER.fullmatch(name)):
-        agent = _planner(_stored_weights(Path(own["run"]), played.name), own["effort"])
+        agent = _planner(_stored(Path(own["run"]), played.name, obs), played.name, own["effort"])
     elif isinstance(name, str) and name.partition("@")[0] in names:
         agent = _named(name, played.name, variant)
     else:
-        agent = agent_from(_stored_weights(Path(name), played.name))
+        stored = _stored(Path(name), played.name, obs)
+        agent = agent_from(stored) if isinstance(stored, Weights) else stored
     agent.name = str(name)
     agent.own_seed = check_seed(seed)
     agent.seed(agent.own_seed)
@@ -110,7 +115,7 @@ def _named(name: str, game: str, variant: Variant) -> Agent:
     entry = entry_of(game)
     name, times, factor = name.partition("@")
     if name == "planner" and entry.planner:
-        return _planner(_nearest_weights("value", game, variant), factor if times else None)
+        return _planner(_nearest_weights("value", game, variant), game, factor if times else None)
     if times:
         raise ValueError(f"only the planner takes an effort after @, and {name} does not")
     if name == "random":
@@ -122,10 +127,13 @@ def _named(name: str, game: str, variant: Variant) -> Agent:
     return agent_from(_nearest_weights(name, game, variant))
 
 
-def _planner(weights: Weights, factor: str | None) -> Agent:
-    if weights.network != "value":
+def _planner(stored: Weights | Agent, game: str, factor: str | None) -> Agent:
+    value = agent_from(stored) if isinstance(stored, Weights) else stored
+    if not isinstance(value, Value):
         raise ValueError("a planner needs a value network, from a run of train --algo value")
-    planner = (entry_of(weights.game).planner or Lookahead)(weights)
+    # A game's own planner is promised the weights, where the network is the compiled one.
+    network: Any = stored if type(value) is Value else value
+    planner = (entry_of(game).planner or Lookahead)(network)
     if factor is not None:
         planner.effort = max(round(planner.effort * _factor(factor)), 1)
     return planner
@@ -140,12 +148,15 @@ def _factor(text: str) -> float:
     return float(text)
 
 
-def _stored_weights(path: Path, game: str) -> Weights:
+def _stored(path: Path, game: str, obs: str | None) -> Weights | Agent:
+    """The weights of a run, or the agent of an ONNX file."""
     if not path.exists():
         raise ValueError(
             f"{str(path)!r} is neither a trained run nor an agent for {game}:"
             f" the names are {', '.join(agent_names(game))} and best"
         )
+    if is_onnx(path):
+        return onnx_agent(path, game, obs)
     if path.suffix == ".zip":
         raise ValueError(
             f"loading {path} would unpickle it, which can run code: if you trust it, load it with"

@@ -166,10 +166,46 @@ def test_fixed_agents_stand_beside_folders_of_seeds(study):
     assert pairs[frozenset(("mine", "rule"))].covers_seeds
     low, high = mine.mean_score_ci
     assert high - low > 2 * seed_margin(np.array([seed.mean_score for seed in mine.per_seed])) > 0
-    assert "One seed" not in str(comparison)
+    assert "between seeds, so for rule, own the intervals" in comparison.notes[0]
+    assert comparison.columns()["seeds"] == ["3", "1", "1"]
     assert comparison.to_dict()["version"] == __version__
     assert all(row["seconds_per_game"] > 0 for row in comparison.rows())
     assert comparison == compare({"mine": "noisy", **fixed}, 200)
+
+
+def test_a_list_has_the_intervals_of_a_folder_of_runs(study):
+    paths = [f"noisy/seed-{seed}" for seed in (1, 2, 10)]
+    agents = [make_agent(path, "pyramid") for path in paths]
+    [folder] = compare("noisy", 100).results
+    for seeds in (paths, agents, (paths[0], agents[1], f"{paths[2]}/agent.npz")):
+        comparison = compare({"mine": seeds, "rule": "greedy"}, 100)
+        row = comparison.results[0]
+        assert (row.seeds, row.fixed, comparison.differences[0].covers_seeds) == (3, False, True)
+        assert (row.win_rate_ci, row.mean_score_ci) == (folder.win_rate_ci, folder.mean_score_ci)
+        assert [seed["seed"] for seed in comparison.rows()] == [0, 1, 2, None]
+    assert compare({"mine": paths}, 5).curves["mine"] == compare("noisy", 5).curves["noisy"]
+    alone = compare({"mine": [first_legal]}, 5, game="pyramid")
+    assert not alone.results[0].fixed and "so for mine the intervals" in alone.notes[0]
+
+
+def test_lists_that_are_not_seeds(study):
+    shutil.copytree(study / "clean", study / "copy")
+    for seeds, cause in [
+        ([], "mine is an empty list"),
+        ([first_legal, "greedy", first_legal], "items 0 and 2 of mine are the same agent"),
+        (["greedy", "greedy"], "the same agent"),
+        (["clean", study / "noisy/../clean/agent.npz"], "the same agent"),
+        (["clean", "copy"], "copies of the same weights"),
+        (["clean", "noisy"], "noisy holds seeds"),
+        ([["clean"]], r"mine\[0\] holds seeds"),
+        (["clean", "absent"], "absent is not a folder"),
+    ]:
+        with pytest.raises((ValueError, OSError), match=cause):
+            compare({"mine": seeds}, 5, game="pyramid")
+    with pytest.raises(TypeError, match="a list of seeds needs a name"):
+        compare([["clean", "copy"]], 5)
+    with pytest.raises(TypeError, match="score them with compare"):
+        evaluate({"mine": ["clean", "copy"]}, "pyramid", 5)
 
 
 def test_repeated_deals_do_not_narrow_a_comparison(study):

@@ -4,15 +4,22 @@ from statistics import NormalDist
 
 import numpy as np
 import pytest
+from scipy.special import ndtri
+from scipy.stats import trim_mean
 
+from solitaire_agents.evaluation.scores import tasks
 from solitaire_agents.evaluation.statistics import (
     difference_interval,
+    interquartile_mean,
     mean_interval,
+    mean_text,
     paired_difference,
     rate_interval,
+    score_interval,
     seed_margin,
     student_t,
     wilson,
+    with_interval,
 )
 
 
@@ -146,3 +153,73 @@ def test_five_seeds_often_miss_a_rare_collapse():
         won = rng.random((5, 2000)) < rates[:, None]
         covered.append(covers(rate_interval(won), 0.38))
     assert 0.4 < np.mean(covered) < 0.6
+
+
+ZEROS, ONES = np.array([(task.random, task.best) for task in tasks().values()]).T
+EIGHT = dict(enumerate([0.48, 0.63, 0.63, 0.49, 0.33, 0.84, 0.22, 0.57]))
+
+
+def score_coverage(means, seeds, spread, deals=500, shared=0.0, twins=False, studies=600):
+    """The share of simulated studies whose interval covers the score of all possible seeds.
+
+    `means` has the mean normalized score for the index of each game, and seeds are normal around
+    it. `shared` is the part of their variance that is common to the games. `twins` find the same
+    deals hard.
+    """
+    rng = np.random.default_rng(0)
+    zeros, ones = ZEROS[list(means)], ONES[list(means)]
+
+    def win_rates(deviations):
+        scores = np.array([*means.values()])[:, None] + spread * deviations
+        return np.clip(zeros[:, None] + scores * (ones - zeros)[:, None], 0, 1)
+
+    every_seed = win_rates(ndtri(np.arange(0.5, 1000) / 1000))
+    truth = trim_mean((every_seed.T - zeros) / (ones - zeros), 0.25, axis=None)
+    covered = 0
+    for _ in range(studies):
+        own = rng.normal(size=(len(means), seeds))
+        rates = win_rates(shared**0.5 * rng.normal(size=seeds) + (1 - shared) ** 0.5 * own)
+        hardness = rng.standard_normal((1 if twins else len(means), 1, deals), np.float32)
+        luck = rng.standard_normal((len(means), seeds, deals), np.float32)
+        won = 0.8 * hardness + 0.6 * luck < ndtri(rates)[..., None]
+        low, high = score_interval(won, zeros, ones)
+        covered += low - 1e-12 <= truth <= high
+    return covered / studies
+
+
+@pytest.mark.parametrize("seeds", [3, 5])
+@pytest.mark.parametrize(
+    "means",
+    [
+        {0: 0.5},
+        {0: 0.5, 3: 0.5, 5: 0.5},
+        {0: 0.3, 4: 0.5, 7: 0.7},
+        EIGHT,
+        dict.fromkeys(EIGHT, 0.5),
+    ],
+)
+def test_the_scores_interval_covers_with_normal_seeds(means, seeds):
+    assert 0.93 <= score_coverage(means, seeds, 0.1) <= 0.99
+
+
+@pytest.mark.parametrize(("seeds", "mean"), [(1, 0), (1, 0.003), (3, 0.01)])
+@pytest.mark.parametrize("games", [[6], [0, 4, 6], EIGHT])
+def test_the_scores_interval_covers_with_win_rates_near_0(games, seeds, mean):
+    spread = mean / 3 if seeds > 1 else 0
+    assert score_coverage(dict.fromkeys(games, mean), seeds, spread, deals=100) >= 0.93
+
+
+def test_the_scores_interval_allows_for_what_games_share():
+    assert score_coverage({0: 0.5, 2: 0.5}, 1, 0, twins=True) >= 0.93
+    assert score_coverage(EIGHT, 3, 0.1, shared=0.7) >= 0.9
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 3), (3, 1), (1, 8), (3, 8), (5, 3)])
+def test_the_interquartile_mean_is_scipys(shape):
+    scores = np.random.default_rng(0).normal(size=shape)
+    assert interquartile_mean(scores) == pytest.approx(trim_mean(scores, 0.25, axis=None))
+
+
+def test_no_figure_is_printed_as_minus_zero():
+    assert mean_text(-0.0004, (-0.002, -0.0), 3) == "0.000 (-0.002 to 0.000)"
+    assert with_interval(-1e-5, (-0.001, -1e-6), "+") == "+0.00 (-0.10 to +0.00)"

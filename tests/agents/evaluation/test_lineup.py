@@ -7,7 +7,7 @@ import pytest
 
 import solitaire_agents
 from helpers import random_game
-from solitaire_agents import evaluate, load_agent, make_agent, to_csv
+from solitaire_agents import compare, evaluate, load_agent, make_agent, to_csv
 from solitaire_agents.evaluation.agents import make_agents
 from solitaire_agents.evaluation.hindsight import blunders
 from solitaire_agents.evaluation.statistics import paired_difference
@@ -130,6 +130,15 @@ class Subclass(Agent):
     def choose(self, observations, masks):
         return masks.argmax(axis=1)
 
+def make(game):
+    return Subclass(game)
+
+def seeds(game):
+    return [Subclass(game), Batched()]
+
+def lone_observation(obs):
+    return obs.argmax()
+
 instance, number = Subclass("pyramid"), 3
 """
 
@@ -138,12 +147,16 @@ def test_agents_of_a_module_in_the_current_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("sys.path", [*sys.path])
     (tmp_path / "own_agents.py").write_text(OWN_AGENTS)
-    names = [f"own_agents:{name}" for name in ("function", "Batched", "Subclass", "instance")]
+    kinds = ("function", "Batched", "Subclass", "instance", "make")
+    names = [f"own_agents:{name}" for name in kinds]
+    assert compare("own_agents:seeds", 5, game="pyramid").results[0].seeds == 2
     report = evaluate([first_legal, *names], "pyramid", 20)
     for name in names:
         assert np.array_equal(report.games[name], report.games["first_legal"])
     for text, game, cause in [
         ("own_agents:number", "pyramid", "is not an agent"),
+        ("own_agents:seeds", "pyramid", "is a list of seeds"),
+        ("own_agents:lone_observation", "pyramid", "making it for pyramid raised AttributeError"),
         ("own_agents:nobody", "pyramid", "no attribute 'nobody'"),
         ("no_such_module:agent", "pyramid", "No module named"),
         ("own_agents:instance", "scorpion", "an agent for pyramid"),

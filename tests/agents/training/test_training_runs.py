@@ -22,7 +22,7 @@ from numba.core.event import Listener, install_listener
 from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
 
 from helpers import assert_same, python
-from solitaire_agents.evaluation.agents import runs_in
+from solitaire_agents import compare
 from solitaire_agents.networks.weights import Weights, read_archive, write_archive
 from solitaire_agents.runs.plan import make_plan
 from solitaire_agents.runs.run import Run, owning
@@ -311,13 +311,13 @@ def test_copies_of_one_agent_are_not_seeds(trained, tmp_path):
         (tmp_path / name).mkdir()
         replace(weights, training={"note": name}).save(tmp_path / name / "agent.npz")
     with pytest.raises(ValueError, match="copies of the same weights"):
-        runs_in(tmp_path)
+        compare(tmp_path)
 
 
 def test_a_run_of_a_game_that_is_not_installed_says_so(folder):
     replace(Weights.load(folder / "agent.npz"), game="mine").save(folder / "agent.npz")
     (folder / "run.json").write_text((folder / "run.json").read_text().replace("pyramid", "mine"))
-    for read in (runs_in, Run.read):
+    for read in (compare, Run.read):
         with pytest.raises(ValueError, match="the game 'mine', which is not installed"):
             read(folder)
 
