@@ -335,7 +335,7 @@ def test_an_agent_that_sees_all_cards_is_labelled_everywhere():
         (lambda obs, mask: 0.5, {}, "one integer action"),
         (lambda obs, mask: 22, {}, "from 0 to 21"),
         (make_agent("greedy", "scorpion"), {}, "agent for scorpion"),
-        ("value", {"obs": "onehot"}, "reads obs='cards'"),
+        ("value", {"obs": "onehot"}, "reads obs='facts'"),
         ("greedy", {"deals": 0}, "deals must be from 1"),
         ("greedy", {"deals": []}, "no deals"),
         ("greedy", {"deals": range(2**64)}, "at most 10,000,000"),

@@ -205,7 +205,7 @@ def test_other_commands_take_its_path(cli):
     policy, value = write("p.onnx", weights(8)), write("v.onnx", weights(1), then=TO_CHANCES)
     Path("table.txt").write_text(str(State.new("golf", deal=3)), "utf-8")
     assert "%" in cli(f"advise golf table.txt --agent {policy}").out
-    assert cli(f"watch golf --deal 3 --agent {value} --delay 0").out
+    assert cli(f"watch golf --deal 3 --agent {value}").out
     line = f"evaluate golf --agent {policy} --judge {value} --deals 2 --no-ceiling --json"
     assert json.loads(cli(line).out)["results"][0]["loss_per_game"] >= 0
 
