@@ -10,11 +10,11 @@ from solitaire_agents.utils import migrations  # isort: skip (first, since it se
 
 from solitaire_agents.chat.agent import ChatAgent
 from solitaire_agents.chat.client import ChatClient
-from solitaire_agents.evaluation.benchmark import benchmark
+from solitaire_agents.evaluation.benchmark import Benchmark
 from solitaire_agents.evaluation.evaluate import compare, evaluate
 from solitaire_agents.evaluation.pages import to_html, to_picture
+from solitaire_agents.evaluation.protocol import benchmark
 from solitaire_agents.evaluation.report import Comparison, Report
-from solitaire_agents.evaluation.scores import Benchmark
 from solitaire_agents.evaluation.sheets import to_csv
 from solitaire_agents.judging.labels import label
 from solitaire_agents.loading.adapters import load_agent

@@ -1,163 +1,298 @@
-"""`benchmark`: play every entry in the eight games, by the benchmark's protocol."""
+"""The constants of the benchmark, and its result. `protocol.py` has the function that plays it."""
 
-from collections.abc import Iterable
-from pathlib import Path
-from typing import Any
+import csv
+from dataclasses import asdict, dataclass, field
+from importlib.resources import files
+from statistics import fmean
+from typing import Any, NamedTuple
 
-from solitaire_agents.evaluation.agents import count_trained_on
-from solitaire_agents.evaluation.deals import deals_to_play
-from solitaire_agents.evaluation.entries import Entry, check_seed_list, name_entries, read_entry
-from solitaire_agents.evaluation.evaluate import compare_entries
-from solitaire_agents.evaluation.scores import Benchmark, Score, Task, tasks
-from solitaire_agents.loading.adapters import (
-    as_agent,
-    imported_agent,
-    is_seed_list,
-    made_for,
-    names_an_import,
+import numpy as np
+
+from solitaire_agents.evaluation.agents import DEFAULT_RULES
+from solitaire_agents.evaluation.report import (
+    Columns,
+    Comparison,
+    Tables,
+    cell_text,
+    filled,
+    labelled,
 )
-from solitaire_agents.loading.onnx import NoEncodingError
-from solitaire_agents.players.agent import Agent, check_seed
-from solitaire_env import __version__, load_game
-from solitaire_env.authoring import Game
-from solitaire_env.utils.errors import check_choice, check_integer
+from solitaire_agents.evaluation.statistics import (
+    Interval,
+    interquartile_mean,
+    mean_text,
+    score_interval,
+    with_interval,
+)
+from solitaire_agents.evaluation.table import Row, distinct
+from solitaire_env import load_game
+from solitaire_env.authoring import Array
+from solitaire_env.utils.errors import check_choice
 
-MAX_DEALS = 10_000  # all that a suite has
+NAME = "benchmark-v1"
+BENCHMARK_FORMAT = 1
 
-_PROTOCOL_OBS = "tokens"
+_DISCARDED = "playable discarded"
 
 
-def benchmark(
-    agents: Any,
-    deals: int = 1000,
-    *,
-    games: Iterable[str] | None = None,
-    obs: str | None = None,
-    seed: int = 0,
-    jobs: int | None = None,
-    ray: str | None = None,
-    progress: bool = True,
-) -> Benchmark:
-    """Score agents in all eight games, under the default rules, and sum each up in one number.
+class Task(NamedTuple):
+    """A game's deals, and the win rates that its normalized score calls 0 and 1."""
 
-    Args:
-        agents: A list, or a dict that names its entries. Each is what `compare` takes, a list of
-            seeds included, and `{game}` in a path stands for the game's short name. A function of
-            one parameter, or whose others after `game` have defaults, is given that name, and
-            returns the entry or the seed.
-        deals: How many to play in each game, at most 10,000.
-        games: Short names, for a subset of the games.
-        obs: The encoding for a function or an ONNX file that names none. By default, `tokens`.
-        seed: For the agents' random choices.
-        jobs: As for `evaluate`.
-        ray: As for `evaluate`.
-        progress: As for `evaluate`.
+    suite: str
+    random: float
+    best: float
 
-    Returns:
-        A `Benchmark`, with a `Score` for each entry.
+    def normalized(self, win_rate: float) -> float:
+        return (win_rate - self.random) / (self.best - self.random)
 
-    Raises:
-        ValueError: An entry has no agent for one of the games, or was trained on some of the deals.
-            Nothing has been played by then.
 
-    Examples:
-        >>> result = benchmark({"mine": "greedy"}, 100, games=["pyramid", "golf"])
-        >>> result.scores("mine").shape
-        (1, 2)
-    """
-    deals = check_integer("deals", deals, 1, MAX_DEALS)
-    seed = check_seed(seed)
-    chosen = _chosen_tasks(games)
-    named = name_entries(agents)
-    entries = {
-        name: _in_each_game(name, given, chosen, deals, obs) for name, given in named.items()
+def tasks() -> dict[str, Task]:
+    """The benchmark's games, by their short names."""
+    lines = files("solitaire_env.seeds").joinpath(f"{NAME}.csv").read_text("utf-8").splitlines()
+    return {
+        row["game"]: Task(row["suite"], float(row["random"]), float(row["best"]))
+        for row in csv.DictReader(lines)
     }
 
-    options: dict[str, Any] = {"seed": seed, "jobs": jobs, "ray": ray, "progress": progress}
-    comparisons = {}
-    for game, task in chosen.items():
-        # The agents are made again here, so that only one game's networks are in memory.
-        players = {name: _with_agents(entries[name][game], game, obs) for name in named}
-        rules = load_game(game).variant()
-        comparisons[game] = compare_entries(
-            players, game, deals, suite=task.suite, ceiling=False, **options, **rules
+
+@dataclass(frozen=True)
+class Score:
+    """An entry's interquartile mean of normalized scores, over all games and seeds.
+
+    Attributes:
+        score_ci: A 95% interval, over both the seeds and the deals of each game.
+        games: For each game, `win_rate` and `normalized`, each with its interval under `_ci`, and
+            that game's own `obs`, `steps`, `trained_under` and `discard_rate`.
+        obs: The encoding that it reads, or that the network of its search reads.
+        steps: Of training, as a mean over the games and seeds. None if any is unknown.
+        trained_under: "default rules", or the others, as in "klondike: draw=1". None if unknown.
+        discard_rate: How often it passed up a card that fit, as a mean over the games that give
+            that choice. None if none does.
+    """
+
+    name: str
+    score: float
+    score_ci: Interval
+    seeds: int
+    sees_all_cards: bool
+    games: dict[str, dict[str, Any]]
+    obs: str | None = None
+    steps: float | None = None
+    trained_under: str | None = None
+    discard_rate: float | None = None
+
+    @classmethod
+    def of(cls, name: str, comparisons: dict[str, Comparison]) -> "Score":
+        """The score of the entry with this name, from a comparison in each game."""
+        every = tasks()
+        rows = _rows_of(name, comparisons)
+        won = [
+            comparisons[game].report.table().of([seed.agent for seed in row.per_seed], "won")
+            for game, row in rows.items()
+        ]
+        zeros = np.array([every[game].random for game in rows])
+        ones = np.array([every[game].best for game in rows])
+        scores = _normalized_scores(rows)
+        steps = [row.steps for row in rows.values() if row.steps is not None]
+        discards = [row.discard_rate for row in rows.values() if row.discard_rate is not None]
+        return cls(
+            name=name,
+            score=interquartile_mean(scores),
+            score_ci=score_interval(np.array(won), zeros, ones),
+            seeds=len(scores),
+            sees_all_cards=any(row.sees_all_cards for row in rows.values()),
+            games={game: _figures(row, every[game]) for game, row in rows.items()},
+            obs=distinct(seed.obs for row in rows.values() for seed in row.per_seed),
+            steps=fmean(steps) if len(steps) == len(rows) else None,
+            trained_under=_trained_under(rows),
+            discard_rate=fmean(discards) if discards else None,
         )
-    results = [Score.of(name, comparisons) for name in named]
-    return Benchmark(results, deals, seed, __version__, comparisons)
+
+    @property
+    def steps_text(self) -> str:
+        """The training steps of a game, as a range if the games differ by over a tenth."""
+        if self.steps is None:
+            return "-"
+        steps = [game["steps"] for game in self.games.values()]
+        if max(steps) > 1.1 * min(steps):
+            return f"{min(steps):,.0f} to {max(steps):,.0f}"
+        return f"{self.steps:,.0f}"
+
+    @property
+    def description(self) -> str:
+        """Its encoding, its seeds, and what is known of its training, for a plot's legend."""
+        parts = [self.obs, "1 seed" if self.seeds == 1 else f"{self.seeds} seeds"]
+        if self.steps is not None:
+            parts.append(f"{self.steps_text} steps")
+        if self.trained_under:
+            parts.append(f"trained under {self.trained_under}")
+        return ", ".join(filter(None, parts))
 
 
-def _chosen_tasks(games: Iterable[str] | None) -> dict[str, Task]:
+def _rows_of(name: str, comparisons: dict[str, Comparison]) -> dict[str, Row]:
+    """An entry's row in each game."""
+    return {
+        game: next(row for row in comparison.results if row.name == name)
+        for game, comparison in comparisons.items()
+    }
+
+
+def _normalized_scores(rows: dict[str, Row]) -> Array:
+    """`[seeds, games]`."""
     every = tasks()
-    if games is None:
-        return every
-    names = [load_game(game).name for game in ([games] if isinstance(games, str) else games)]
-    if not names or len(set(names)) < len(names):
-        raise ValueError("games must name at least one game, and none twice")
-    return {name: every[check_choice("a game of the benchmark", name, every)] for name in names}
+    by_game = [
+        [every[game].normalized(seed.win_rate) for seed in row.per_seed]
+        for game, row in rows.items()
+    ]
+    return np.array(by_game).T
 
 
-def _in_each_game(
-    name: str, given: Any, chosen: dict[str, Task], deals: int, obs: str | None
-) -> dict[str, Entry]:
-    """An entry's seeds in each game, all checked before anything is played."""
-    if is_seed_list(given):
-        check_seed_list(name, given)
-    entries = {}
-    for game, task in chosen.items():
-        try:
-            entries[game] = read_entry(name, _for_game(given, game), game)
-            seeds = _with_agents(entries[game], game, obs).seeds
-        except (ValueError, OSError) as error:
-            raise ValueError(f"{name} cannot play {game}: {error}") from error
-        items = deals_to_play(load_game(game), deals, task.suite).items
-        for seed in seeds:
-            if shared := count_trained_on(seed.agent, items):
-                raise ValueError(
-                    f"{seed.label} was trained on {shared:,} of the benchmark's {deals:,} deals of"
-                    f" {game}, so {name} gets no score: train on the environment's own deals, or"
-                    " use evaluate, which says so in its report"
-                )
-    if len({len(entry.seeds) for entry in entries.values()}) > 1:
-        counts = ", ".join(f"{len(entry.seeds)} in {game}" for game, entry in entries.items())
-        raise ValueError(f"{name} needs as many seeds in every game, and has {counts}")
-    return entries
+def _figures(row: Row, task: Task) -> dict[str, Any]:
+    return {
+        "win_rate": row.win_rate,
+        "win_rate_ci": row.win_rate_ci,
+        "normalized": task.normalized(row.win_rate),
+        "normalized_ci": tuple(map(task.normalized, row.win_rate_ci)),
+        "obs": row.obs,
+        "steps": row.steps,
+        "trained_under": row.trained_under,
+        "discard_rate": row.discard_rate,
+    }
 
 
-def _for_game(given: Any, game: str) -> Any:
-    """What `compare` would be given in one game."""
-    if is_seed_list(given):
-        return [_for_game(each, game) for each in given]
-    if names_an_import(given):
-        return _with_game_in_paths(imported_agent(given, game), game)
-    return _with_game_in_paths(made_for(given, game), game)
+def _trained_under(rows: dict[str, Row]) -> str | None:
+    rules = {game: row.trained_under for game, row in rows.items()}
+    others = {game: text for game, text in rules.items() if text not in (None, DEFAULT_RULES)}
+    if others:
+        return "; ".join(f"{game}: {text}" for game, text in others.items())
+    return None if None in rules.values() else DEFAULT_RULES
 
 
-def _with_game_in_paths(given: Any, game: str) -> Any:
-    if is_seed_list(given):
-        return [_with_game_in_paths(each, game) for each in given]
-    if isinstance(given, str | Path) and "{game}" in str(given):
-        return str(given).replace("{game}", game)
-    return given
+@dataclass(frozen=True)
+class Benchmark(Tables):
+    """What `benchmark` found. `print` it for people, or take `to_dict()` or `rows()` for programs.
 
+    Attributes:
+        results: A `Score` for each entry, in the order given.
+        comparisons: Each game's `Comparison`, which has every other figure.
+    """
 
-def _with_agents(entry: Entry, game: str, obs: str | None) -> Entry:
-    """The entry with an `Agent` for each seed."""
-    for run in entry.runs:
-        if run.game != game:
-            raise ValueError(
-                f"{run.folder} was trained on {run.game}, so the path needs {{game}} in it, as in"
-                " runs/{game}-ppo"
-            )
-    played = load_game(game)
-    seeds = [seed._replace(agent=_agent(seed.agent, played, obs)) for seed in entry.seeds]
-    return entry._replace(seeds=seeds)
+    results: list[Score]
+    deals: int
+    seed: int
+    version: str
+    comparisons: dict[str, Comparison] = field(repr=False)
 
+    @property
+    def title(self) -> str:
+        """The benchmark's name, and the games if they are not all of its own."""
+        if self.comparisons.keys() == tasks().keys():
+            return f"{NAME}, all {len(self.comparisons)} games"
+        return f"{NAME}, only {', '.join(self.comparisons)}"
 
-def _agent(policy: Any, game: Game, obs: str | None) -> Agent:
-    """An agent keeps the encoding that it names. Any other gets `obs`, or else the protocol's."""
-    if not isinstance(policy, str | Path):
-        return as_agent(policy, game, obs or _PROTOCOL_OBS)
-    try:
-        return as_agent(policy, game, obs, **game.variant())
-    except NoEncodingError:
-        return as_agent(policy, game, _PROTOCOL_OBS, **game.variant())
+    @property
+    def notes(self) -> list[str]:
+        """What a reader should know. A note that holds for only some games names them."""
+        games_of: dict[str, list[str]] = {}
+        for game, comparison in self.comparisons.items():
+            for note in comparison.notes:
+                games_of.setdefault(note, []).append(game)
+        return [
+            note if len(games) == len(self.comparisons) else f"{', '.join(games)}: {note}"
+            for note, games in games_of.items()
+        ]
+
+    def scores(self, name: str) -> Array:
+        """An entry's normalized scores as `[seeds, games]`, which is how rliable takes them."""
+        check_choice("name", name, [score.name for score in self.results])
+        return _normalized_scores(_rows_of(name, self.comparisons))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return {
+            "format": BENCHMARK_FORMAT,
+            "version": self.version,
+            "benchmark": NAME,
+            "games": list(self.comparisons),
+            "deals": self.deals,
+            "seed": self.seed,
+            "notes": self.notes,
+            "results": [asdict(score) for score in self.results],
+        }
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A dict of plain values for each entry, game and seed, as `pandas.DataFrame` takes them.
+
+        The keys are `name`, `game`, `seed`, `deals`, `wins`, `win_rate`, `normalized`,
+        `discard_rate`, `seconds_per_game`, `obs`, `steps`, `trained_under` and `sees_all_cards`.
+        A seed that has no number of its own gets its index in the entry.
+        """
+        every = tasks()
+        return [
+            {
+                "name": score.name,
+                "game": game,
+                "seed": index if seed.seed is None else seed.seed,
+                "deals": seed.games,
+                "wins": seed.wins,
+                "win_rate": seed.win_rate,
+                "normalized": every[game].normalized(seed.win_rate),
+                "discard_rate": seed.discard_rate,
+                "seconds_per_game": seed.seconds_per_game,
+                "obs": seed.obs,
+                "steps": seed.steps,
+                "trained_under": seed.trained_under,
+                "sees_all_cards": seed.sees_all_cards,
+            }
+            for score in self.results
+            for game, row in _rows_of(score.name, self.comparisons).items()
+            for index, seed in enumerate(row.per_seed)
+        ]
+
+    def columns(self) -> Columns:
+        """The table for a paper, as text under headings. `pandas.DataFrame` takes it.
+
+        It has a row for each entry, with its score, how it was made, and its wins in each game.
+        """
+        wins = {load_game(game).title: self._in_game(game)["wins"] for game in self.comparisons}
+        return {"agent": self._names(), **self._overall(), **self._training(), **wins}
+
+    def tables(self) -> list[Columns]:
+        """A table for each game, one of how the entries were made, and last that of the scores."""
+        parts = [(load_game(game).title, self._in_game(game)) for game in self.comparisons]
+        parts += [("Entries", self._training()), ("Overall", self._overall())]
+        return [{heading: self._names()} | filled(columns) for heading, columns in parts]
+
+    def footnotes(self) -> list[str]:
+        """The lines under the tables."""
+        return [
+            f"{self.deals:,} deals a game; 95% intervals; solitaire-env {self.version}.",
+            "Normalized, random is 0 and best is 1. The score is their interquartile mean.",
+            *self.notes,
+        ]
+
+    def _names(self) -> list[str]:
+        return [labelled(score.name, score.sees_all_cards) for score in self.results]
+
+    def _in_game(self, game: str) -> Columns:
+        figures = [score.games[game] for score in self.results]
+        rows = self.comparisons[game].results
+        return {
+            "wins": [with_interval(row.win_rate, row.win_rate_ci) for row in rows],
+            "normalized": [mean_text(f["normalized"], f["normalized_ci"], 3) for f in figures],
+            _DISCARDED: [cell_text(row.discard_rate, ".1%") for row in rows],
+        }
+
+    def _training(self) -> Columns:
+        return {
+            "encoding": [score.obs or "unknown" for score in self.results],
+            "training steps": [score.steps_text for score in self.results],
+            "trained under": [score.trained_under or "-" for score in self.results],
+        }
+
+    def _overall(self) -> Columns:
+        return {
+            "seeds": [str(score.seeds) for score in self.results],
+            "score": [mean_text(score.score, score.score_ci, 3) for score in self.results],
+            _DISCARDED: [cell_text(score.discard_rate, ".1%") for score in self.results],
+        }

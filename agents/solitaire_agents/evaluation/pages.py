@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from solitaire_agents.evaluation.benchmark import Benchmark
 from solitaire_agents.evaluation.hindsight import Blunder, blunders
 from solitaire_agents.evaluation.report import (
     REPORT_FORMAT,
@@ -20,7 +21,6 @@ from solitaire_agents.evaluation.report import (
     html_text,
     labelled,
 )
-from solitaire_agents.evaluation.scores import Benchmark
 from solitaire_agents.evaluation.statistics import rounded, seed_margin, with_interval
 from solitaire_agents.runs.run import Curve
 from solitaire_agents.utils.terminal import printable

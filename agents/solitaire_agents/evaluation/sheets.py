@@ -5,8 +5,8 @@ import io
 from collections.abc import Iterable
 from typing import Any
 
+from solitaire_agents.evaluation.benchmark import BENCHMARK_FORMAT, Benchmark
 from solitaire_agents.evaluation.report import REPORT_FORMAT, Report
-from solitaire_agents.evaluation.scores import BENCHMARK_FORMAT, Benchmark
 from solitaire_agents.utils.terminal import printable
 
 

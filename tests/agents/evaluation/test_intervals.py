@@ -7,7 +7,7 @@ import pytest
 from scipy.special import ndtri
 from scipy.stats import trim_mean
 
-from solitaire_agents.evaluation.scores import tasks
+from solitaire_agents.evaluation.benchmark import tasks
 from solitaire_agents.evaluation.statistics import (
     difference_interval,
     interquartile_mean,
