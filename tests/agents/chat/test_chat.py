@@ -238,13 +238,14 @@ def test_a_second_run_cannot_add_to_a_file_that_is_in_use(tmp_path):
     assert [line["deal"] for line in lines_of(path)] == [0, 1]
 
 
-@pytest.mark.parametrize("released", sorted(ROOT.glob("tests/released/0.3/*.jsonl")))
-def test_transcripts_of_version_1_resume(tmp_path, released):
+@pytest.mark.parametrize("released", sorted(ROOT.glob("tests/released/*/*.jsonl")))
+def test_released_transcripts_resume(tmp_path, released):
     games = lines_of(path := shutil.copy(released, tmp_path / "games.jsonl"))
-    agent = resuming(model := Recorder(), path, games[0]["model"], history=games[0]["history"])
+    prompts = {"history": games[0]["history"], "history_turns": games[0].get("history_turns")}
+    agent = resuming(model := Recorder(), path, games[0]["model"], **prompts)
     report = played(agent, [game["deal"] for game in games])
     assert report.games[agent.name]["score"].tolist() == [game["score"] for game in games]
-    assert (games[0]["version"], model.asked) == (1, [])
+    assert model.asked == []
 
 
 def test_an_error_names_the_agent():
