@@ -24,6 +24,10 @@ _OUTCOME = re.compile(r"(WON|LOST), SCORE -?\d+")
 _DASHES = str.maketrans("\u2013\u2014", "--")  # what a word processor makes of --
 _UNSEEN_WORD = re.compile(r"#+|\?+")
 _EMPTY_WORD = re.compile(r"-+[CDHS]?|\.|\[\d+\]")  # a gap, an empty foundation, or a slot
+_MARK_GAPS = (
+    f"Write {_EMPTY} in each gap, up to the last column, or write each column on a line of its own,"
+    " as in '2: ? 9C 8D'"
+)
 
 
 class _Row(NamedTuple):
@@ -36,11 +40,18 @@ class _Row(NamedTuple):
     def words(self) -> list[str]:
         return self.text.split()
 
+    @property
+    def indent(self) -> int:
+        return len(self.text) - len(self.text.lstrip())
+
 
 def grid_lines(columns: Sequence[Sequence[str]]) -> list[str]:
-    """Columns side by side, each from its foot downwards. An empty one is marked."""
-    rows = zip_longest(*(column or [_EMPTY] for column in columns), fillvalue=" " * _WIDTH)
-    return [_GAP.join(row).rstrip() for row in rows]
+    """The lines of columns that hang side by side, with `--` wherever a column has no card.
+
+    Every line has a word for each column, so it reads the same if its spaces are lost.
+    """
+    rows = zip_longest(*(column or [_EMPTY] for column in columns), fillvalue=_EMPTY)
+    return [_GAP.join(row) for row in rows]
 
 
 def says_lost(text: str) -> bool:
@@ -241,7 +252,7 @@ def _read(word: str, place: str) -> int:
 
 
 def _grid_columns(rows: Sequence[_Row], count: int) -> list[list[str]]:
-    """The words of each column. The first row has one in every column, and shows where they are.
+    """The words of each column. A row with blanks for its gaps is lined up with the first row.
 
     A `10H` or a `?` is not as wide as the card that it replaced. Whoever typed it has either
     lined the row up again or left the spaces alone, so both are tried, and they must not disagree.
@@ -262,13 +273,34 @@ def _grid_columns(rows: Sequence[_Row], count: int) -> list[list[str]]:
         except _MisalignedError as fault:
             faults.append(fault)
     if readings and readings[0] == readings[-1]:
+        _check_leading_spaces(rows, readings[0])
         return readings[0]
     furthest = max(faults, key=lambda fault: fault.row, default=_MisalignedError(rows[-1]))
     raise ValueError(
-        f"the columns do not line up in line {furthest.row.number}{furthest.detail}. Put each card"
-        f" straight under the one above it, with spaces, or write each column on a line of its own,"
-        " as in '2: ? 9C 8D'"
+        f"the columns do not line up in line {furthest.row.number}{furthest.detail}. {_MARK_GAPS}"
     )
+
+
+def _check_leading_spaces(rows: Sequence[_Row], columns: list[list[str]]) -> None:
+    """Refuse a row that would also fit further right, since chats and web pages trim lines."""
+    if len({row.indent for row in rows}) > 1:  # these were not trimmed
+        return
+    for depth, row in enumerate(rows):
+        if any(map(_is_gap, row.words)):
+            continue
+        filled = [place for place, column in enumerate(columns) if len(column) > depth]
+        filled_above = {place for place, column in enumerate(columns) if len(column) >= depth}
+        for shift in range(1, len(columns)):
+            if all(place + shift in filled_above for place in filled):
+                raise ValueError(
+                    f"line {row.number} is ambiguous: {row.words[0]} lies in column"
+                    f" {filled[0] + 1}, or in column {filled[0] + shift + 1} if the line lost its"
+                    f" leading spaces. {_MARK_GAPS}"
+                )
+
+
+def _is_gap(word: str) -> bool:
+    return not word.strip("-.")
 
 
 class _MisalignedError(Exception):
@@ -279,13 +311,13 @@ class _MisalignedError(Exception):
 
 def _columns(rows: Sequence[_Row], count: int, as_printed: bool) -> list[list[str]]:
     # Single spaces are what is left once a program has squeezed out the gaps.
-    has_ruler = not re.search(r"\S \S|\t", rows[0].text)
-    ruler = _spans(rows[0], as_printed) if has_ruler else []
+    is_squeezed = re.search(r"\S \S|\t", rows[0].text)
+    first_row = [] if is_squeezed else _spans(rows[0], as_printed)
     columns: list[list[str]] = [[] for _ in range(count)]
     for depth, row in enumerate(rows):
-        places = range(count) if len(row.words) == count else _places(row, ruler, as_printed)
+        places = range(count) if len(row.words) == count else _places(row, first_row, as_printed)
         for place, word in zip(places, row.words, strict=True):
-            if not word.strip("-."):
+            if _is_gap(word):
                 continue
             if len(columns[place]) != depth:
                 raise _MisalignedError(row, f": column {place + 1} has a gap above {word}")
@@ -293,12 +325,12 @@ def _columns(rows: Sequence[_Row], count: int, as_printed: bool) -> list[list[st
     return columns
 
 
-def _places(row: _Row, ruler: list[tuple[int, int]], as_printed: bool) -> list[int]:
-    """The column of each word: the one that starts or ends where it does."""
+def _places(row: _Row, first_row: list[tuple[int, int]], as_printed: bool) -> list[int]:
+    """The column of each word: the one whose word in the first row starts or ends with it."""
     places = [
         place
         for start, end in _spans(row, as_printed)
-        for place, span in enumerate(ruler)
+        for place, span in enumerate(first_row)
         if start == span[0] or end == span[1]
     ]
     if "\t" in row.text or not len(row.words) == len(places) == len({*places}):
@@ -434,7 +466,9 @@ def _words(pile: Pile) -> list[str]:
 def _row(indents: Mapping[str, int], words: Mapping[str, str]) -> str:
     line = ""
     for name, indent in indents.items():
-        line = line.ljust(indent - words[name].startswith("[")) + words[name]
+        word = words[name]
+        start = indent - 1 if word.startswith("[") else indent
+        line = line.ljust(start) + word
     return line
 
 

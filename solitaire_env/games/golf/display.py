@@ -33,7 +33,7 @@ RULES = f"""\
 {_RULES}
 Type the card to play ("7h", "seven of hearts", "7", "column 3"), or "turn" ("t")."""
 LEGEND = """\
-The columns hang downwards, so the lowest card of each is the exposed one. -- is an empty column.
+The columns hang downwards, so the lowest card of each is the exposed one. -- is an empty place.
 The waste is listed from its bottom, and its top card is in brackets.
 A move is written as "CARD on CARD" or "turn the stock"."""
 

@@ -32,7 +32,7 @@ RULES = f"""\
 Type the card to move ("7h", "7H on 8H", "seven of hearts")."""
 LEGEND = """\
 The columns hang downwards, so the lowest card of each is the exposed one.
-## is a face-down card, and -- is an empty column.
+## is a face-down card, and -- is an empty place.
 A move is written as "CARD on CARD" or "CARD to an empty column". If there is none, "concede"."""
 
 _COLUMNS = [

@@ -44,10 +44,10 @@ Foundations: -C -D AH -S
 
 5H   ##   ##   ##   ##   ##   ##
 4S   QH   ##   ##   ##   ##   ##
-     JC   4D   ##   ##   ##   ##
-          3S   8S   ##   ##   ##
-                    8D   AS   ##
-                              QS
+--   JC   4D   ##   ##   ##   ##
+--   --   3S   8S   ##   ##   ##
+--   --   --   --   8D   AS   ##
+--   --   --   --   --   --   QS
 
 Waste: AD 7C [9C] 6H [3D]
 Stock: [JS] AC [4H] [5S] QC [8C] [7S] 9S [TD] [TH] KH [JD] [2S] 2H [2C] [7H] [9H]"""
@@ -56,7 +56,7 @@ AH   2H   5H   4D   9D   AS   QD
 2D   8D   JD   8H   TD   6C   KH
 7S   QS   5D   8C   JS   3D   7D
 9H   AD   3C   4C   5S   2S   4H
-6H   3H   6D   KD        5C   7H
+6H   3H   6D   KD   --   5C   7H
 
 Waste: 9C [TC]
 Stock: 16   Cleared: 1 of 35"""

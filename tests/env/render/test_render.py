@@ -28,7 +28,7 @@ def test_text_reads_like_the_table():
     assert str(State.new("scorpion", deal=0)).splitlines()[1:4] == [
         "##   ##   ##   ##   ##   ##   ##   ##",
         "4H   2D   JH   AC   5C   5H   KH   6S",
-        "     8H   5S   8S   QD   TC   4S   AS",
+        "--   8H   5S   8S   QD   TC   4S   AS",
     ]
 
 

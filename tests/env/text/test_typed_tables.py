@@ -1,6 +1,7 @@
 """Reading back the table that `print(state)` shows, as people edit it."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -9,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helpers import every_game, random_game
+from helpers import ROOT, every_game, random_game
 from solitaire_env import Simulator, State, load_game
 from solitaire_env.engine.reading import observation_in
 from solitaire_env.testing import ContractError
@@ -93,17 +94,54 @@ def test_edits_that_change_no_card_change_nothing(game):
             assert (cards_of(game, edit(table)) == cards_of(game, table)).all(), (name, table)
 
 
-@pytest.mark.parametrize("game", ["golf", "klondike", "scorpion"])
-@pytest.mark.parametrize("squeezed", [" ", "\t"])
-def test_columns_without_their_spaces_are_never_guessed(game, squeezed):
-    refused = 0
+LOSSES = {
+    "trimmed": lambda text: re.sub(r"(?m)^ +", "", text),
+    "squeezed": lambda text: re.sub("  +", " ", text),
+    "tabs": lambda text: re.sub("  +", "\t", text),
+}
+
+
+def with_blank_gaps(table):
+    """The table as people line it up, with `--` only for an empty column."""
+    first_row = re.search(r"(?m)^\S\S   .*\n", table)
+    rest = re.sub(
+        r"(?m)^[^:\n]*$", lambda row: row[0].replace("--", "  "), table[first_row.end() :]
+    )
+    return table[: first_row.end()] + rest
+
+
+@every_game
+def test_a_printed_table_reads_the_same_without_its_spaces(game):
     for deal in range(12):
-        table = str(random_game(game, deal, moves=deal))
-        try:
-            assert (cards_of(game, re.sub("  +", squeezed, table)) == cards_of(game, table)).all()
-        except ValueError as error:
-            refused += "do not line up" in str(error) or pytest.fail(str(error))
-    assert refused > 6
+        table = str(random_game(game, deal, moves=3 * deal))
+        for name, lose in LOSSES.items():
+            assert (cards_of(game, lose(table)) == cards_of(game, table)).all(), (name, table)
+
+
+@pytest.mark.parametrize("game", ["golf", "klondike", "scorpion"])
+def test_blank_gaps_are_read_rightly_or_refused(game):
+    refused = Counter()
+    for deal in range(60):
+        table = str(random_game(game, deal, moves=deal % 30))
+        for name, edit in {"whole": str, **EDITS, **LOSSES}.items():
+            try:
+                read = cards_of(game, edit(with_blank_gaps(table)))
+            except ValueError as error:
+                assert "Write -- in each gap" in str(error)
+                refused[name] += 1
+            else:
+                assert (read == cards_of(game, table)).all(), (name, table)
+    assert refused["whole"] < 20
+    assert min(refused[name] for name in LOSSES) > refused["whole"]
+
+
+def test_a_row_that_may_have_lost_its_leading_spaces_is_refused():
+    table = (ROOT / "tests/cases/typed/golf_lost_spaces.txt").read_text()
+    with pytest.raises(ValueError, match=r"line 5 is ambiguous: 4S .* column 1, or in column 2"):
+        Simulator.from_text("golf", table)
+    indented = cards_of("golf", table.replace("\n4S", "\n     4S"))
+    marked = re.sub("4S.*QH", "-- 4S -- 7H -- -- QH", table)
+    assert (cards_of("golf", marked) == indented).all()
 
 
 def test_gaps_that_are_marked_need_no_lining_up():
@@ -124,7 +162,7 @@ def test_gaps_that_are_marked_need_no_lining_up():
         ("golf", "9C [TC]\nStock: 16", "TC\nStock: 17", "no game of Golf has 17"),
         ("golf", "8C", "8X", "line 3 has '8X', which is not a card"),
         ("golf", "8C", "##", "column 4 has an unknown card"),
-        ("golf", "7H\n\nWaste: 9C", "7H\n9C\nWaste:", "column 1 has 6 cards"),
+        ("golf", "7H\n\nWaste: 9C", "7H\n9C -- -- -- -- -- --\nWaste:", "column 1 has 6 cards"),
         ("golf", "QD", "QD   KS", "line 1 has 8 columns"),
         ("golf", "AH", "  ", "line 1 has 6 columns.*write --"),
         ("golf", "Stock: 16", "", "no line with 'Stock:'"),
