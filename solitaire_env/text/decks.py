@@ -1,6 +1,7 @@
 """Decks as people type them, and lists and tables of deals as they save them.
 
-No line that may hold a deal or a rule is passed over in silence. docs/text.md lists the forms.
+No line that may hold a deal or a rule is passed over in silence. The forms are listed in
+docs/reference/notation.md.
 """
 
 import csv
@@ -30,10 +31,11 @@ _CARDS = re.compile(rf"({CARD_PATTERN})+")
 _REMARK = re.compile(rf"(?!{_ERROR_CELL}|#\d|# \d+\W*$)#.*")
 _VERDICTS = ("WINNABLE", "UNWINNABLE", "UNKNOWN")
 _DIGIT_DECK = re.compile("[0-9]{41,}")  # too long for a deal number
+_RUN_OF_CARDS = re.compile(f"({CARD_PATTERN}){{2}}|{_DIGIT_DECK.pattern}")  # with no spaces
 
 # A deal that was commented out, or a number that a spreadsheet had no room to show.
 _MAY_HIDE_A_DEAL = re.compile(r"\d|^\W*##+\W*$")
-_COLUMN_NUMBERS = [str(column) for column in range(52)]
+_CARD_NUMBERS = [str(card) for card in range(52)]  # also the header that pandas gives 52 columns
 
 # The numbers of a title that are plainly not deals: dates, times, counts and the like.
 _NO_DEAL = re.compile(
@@ -143,7 +145,7 @@ def parse_deals(
                 deals.append(_deal_in_row(cells, header))
                 if played:
                     _check_other_columns(cells, header, played, rules)
-            elif not deals and not header.names and _words_in(line) == _COLUMN_NUMBERS:
+            elif not deals and not header.names and _words_in(line) == _CARD_NUMBERS:
                 raise ValueError("this may be a header: remove it, or write cards by name")
             else:
                 deals.append(_deal_starting_at(line, body))
@@ -378,13 +380,25 @@ def _deal_from(words: list[str]) -> int | Deck:
         words = words[:-1]
     if len(words) == 1 and (digits := re.fullmatch(r"([-+]?[0-9]{1,40})(\.0{1,2})?", words[0])):
         return check_deal(int(digits[1]))
-    has_cards = any(re.match(CARD_PATTERN, word) or _DIGIT_DECK.match(word) for word in words)
-    if len(words) < 8 and not has_cards:
-        raise ValueError(
-            f"{reprlib.repr(' '.join(words))} is not a deal number: write one on each line,"
-            " in plain digits with no separators, and put # and a space before a remark"
-        )
-    return _deck_from([(0, words)])
+    if cards_among(words) or any(map(_RUN_OF_CARDS.match, words)):
+        return _deck_from([(0, words)])
+    if len(words) > 3 and all(map(str.isdecimal, words)):
+        return _deck_from_numbers(words)
+    raise ValueError(
+        f"{reprlib.repr(' '.join(words))} is not a deal number: write one on each line,"
+        " in plain digits with no separators, and put # and a space before a remark"
+    )
+
+
+def _deck_from_numbers(words: list[str]) -> Deck:
+    """The deck in a row of numbers, which may instead have been meant as several deals."""
+    fault = f"it has {len(words)} numbers, but each deal number needs a line of its own"
+    if len(words) < 40:  # far from a deck
+        raise ValueError(fault)
+    try:
+        return _deck_from([(0, words)])
+    except ValueError as error:
+        raise ValueError(f"{fault}. If they are cards, {error}") from None
 
 
 def _deck_from(lines: list[tuple[int, list[str]]]) -> Deck:

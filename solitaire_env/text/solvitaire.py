@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from solitaire_env.core.cards import RANKS, SUITS, card_text, cards_among, words_of
-from solitaire_env.utils.files import Skipped, numbered_lines, without_marks
+from solitaire_env.utils.files import Skipped, numbered_lines, on_line, without_marks
 
 PILES = "tableau piles"
 STOCK = "stock"
@@ -25,6 +25,18 @@ Layouts = dict[str, dict[str, Any]]  # each under the words by which an error na
 _JSON = re.compile(r"\s*(\[\s*)?\{")
 _BOARD = re.compile(r"^\W{0,8}(talon|foundations) ?:", re.IGNORECASE | re.MULTILINE)
 _LABELS = {"TALON": STOCK, "FOUNDATIONS": HOLE}
+_FACE_DOWN = re.compile(r"<([^<>=]*)>")  # as in <7H>
+
+
+class _Board(dict[str, Any]):
+    """A layout that was written as a PySol board, so that errors can use its words."""
+
+
+def _called(key: str, layout: Mapping[str, Any]) -> str:
+    """A key of a layout, as the text that it came from has it."""
+    if isinstance(layout, _Board):
+        return {PILES: "the tableau", STOCK: '"Talon:"', HOLE: '"Foundations:"'}[key]
+    return f'"{key[:40]}"'
 
 
 @dataclass(frozen=True)
@@ -73,10 +85,10 @@ class SolvitaireFormat:
                 " --deal-only, and a deal needs all 52"
             )
         self._check_keys(layout)
-        piles = _sized(layout[PILES], len(self.heights), f'"{PILES}"', "piles")
+        piles = _sized(layout[PILES], len(self.heights), _called(PILES, layout), "piles")
         for column, (pile, height) in enumerate(zip(piles, self.heights, strict=True), 1):
             _sized(pile, height, f"pile {column}", "cards")
-        stock = _sized(layout.get(STOCK) or [], self._stock_size, f'"{STOCK}"', "cards")
+        stock = _sized(layout.get(STOCK) or [], self._stock_size, _called(STOCK, layout), "cards")
         dealt = [piles[column][row] for row, column in self._places()]
         hole = [layout[HOLE]] if self.hole else []
         deck = [_card(name) for name in (*dealt, *hole, *reversed(stock))]
@@ -84,7 +96,9 @@ class SolvitaireFormat:
             missing = " ".join(card_text(card) for card in range(52) if card not in deck)
             raise ValueError(f"the deal repeats {' '.join(twice)} and lacks {missing}")
         if self.hole_card is not None and _card(layout[HOLE]) != self.hole_card:
-            raise ValueError(f'"{HOLE}" must be {card_text(self.hole_card)} in a new deal')
+            raise ValueError(
+                f"{_called(HOLE, layout)} must be {card_text(self.hole_card)} in a new deal"
+            )
         lower = [name.strip()[-1].islower() for name in dealt]
         as_dealt = [self._hides(*place) for place in self._places()]
         if self.face_down and len({*lower}) == 2 and lower != as_dealt:
@@ -103,15 +117,16 @@ class SolvitaireFormat:
         return self.face_down and row < self.heights[column] - 1
 
     def _check_keys(self, layout: Mapping[str, Any]) -> None:
-        held = {PILES: True, HOLE: self.hole, STOCK: self._stock_size}
-        keys = [key for key in held if held[key]]
-        for key in keys:
-            if key not in layout:
-                raise ValueError(f'a deal of this game needs "{key}"')
+        needed = {PILES: True, HOLE: self.hole, STOCK: self._stock_size > 0}
+        for key, is_needed in needed.items():
+            if is_needed and layout.get(key, "") == "":
+                raise ValueError(
+                    f"a deal of this game needs {_called(key, layout)}, with its cards"
+                )
         for key, value in layout.items():
-            empty = isinstance(value, list | str) and not any(value)  # as a waste may be
-            if key not in keys and not empty:
-                raise ValueError(f"a new deal of this game has nothing in {reprlib.repr(key)}")
+            is_empty = isinstance(value, list | str) and not any(value)  # as a waste may be
+            if not needed.get(key) and not is_empty:
+                raise ValueError(f"a new deal of this game has nothing in {_called(key, layout)}")
 
 
 def _sized(items: Any, size: int, name: str, unit: str) -> list[Any]:
@@ -159,14 +174,14 @@ def _in_json(text: str) -> Layouts:
 def _in_boards(text: str, skipped: Skipped | None) -> Layouts:
     """A board is its labelled lines, and then a line for each pile. Other lines are titles."""
     layouts: Layouts = {}
-    board: dict[str, Any] = {}
+    board = _Board()
     for number, line in numbered_lines(text):
-        words = words_of(re.sub("[<>]", " ", line.partition("#")[0]))  # <7H> is face down
+        words = words_of(_FACE_DOWN.sub(r" \1 ", line.partition("#")[0]))
         if key := _LABELS.get(words[0] if words else ""):
             if not board or board[PILES] or key in board:
-                board = layouts[f"the board at line {number}"] = {PILES: []}
-            # The first card of the talon is turned first, and the last card of the stock.
-            board[key] = words[:0:-1] if key == STOCK else " ".join(words[1:])
+                board = layouts[f"the board at line {number}"] = _Board({PILES: []})
+            with on_line(number):
+                board[key] = _talon(words[1:]) if key == STOCK else _foundations(words[1:])
         elif board and cards_among(words):
             board[PILES].append(words)
         elif cards_among(words) or re.fullmatch(r"(DEAL )?\d+", " ".join(words)):
@@ -177,3 +192,19 @@ def _in_boards(text: str, skipped: Skipped | None) -> Layouts:
         elif words and skipped:
             skipped(number, line)
     return layouts
+
+
+def _talon(words: list[str]) -> list[str]:
+    """The stock, whose last card is turned first. Arrows enclose the cards not yet turned."""
+    cards = " ".join(words).removeprefix("==>").removesuffix("<==")
+    if "=" in cards:
+        raise ValueError("in a new deal, no card of the talon lies outside the arrows ==> and <==")
+    return cards.split()[::-1]
+
+
+def _foundations(words: list[str]) -> str:
+    """The card that the others are played on, or "". An empty foundation is written as H-0."""
+    filled = [word for word in words if not re.fullmatch(f"[{SUITS}]-0", word)]
+    if any(re.match(f"[{SUITS}]-", word) for word in filled):
+        raise ValueError(f"in a new deal the foundations are empty, unlike {' '.join(filled)}")
+    return " ".join(filled)

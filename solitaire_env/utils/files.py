@@ -1,11 +1,11 @@
 """Reading text as people save it, and writing files so that nobody meets half of one."""
 
 import csv
+import logging
 import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,7 +15,10 @@ MAX_FILE_BYTES = 32_000_000
 Line = tuple[int, str]  # its number and its text
 Skipped = Callable[[int, str], object]  # is told the number and the text of each title
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+# Tried in order, unless a byte-order mark says otherwise. The last fits any bytes.
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
+
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # it warns of an empty file
 
 
 def check_writable(path: Path, *, overwrite: bool) -> None:
@@ -69,7 +72,7 @@ def _taken(path: Path) -> FileExistsError:
 
 
 def read_text(path: Path) -> str:
-    """A text file's contents, whether it was saved as UTF-8, UTF-16 or Windows-1252."""
+    """The text of a file in UTF-8, in Windows-1252, or in UTF-16 with a byte-order mark."""
     with Path(path).open("rb") as file:
         data = file.read(MAX_FILE_BYTES + 1)
     if len(data) > MAX_FILE_BYTES:
@@ -79,13 +82,14 @@ def read_text(path: Path) -> str:
 
 def decode(data: bytes, name: str) -> str:
     """The text in these bytes. `name` says what they are, for the error."""
-    from charset_normalizer import from_bytes  # slow to import, and seldom needed
+    from bs4 import UnicodeDammit  # slow to import, and seldom needed
 
-    # No threshold: rows of cards are so unlike a language that it would take them for noise.
-    text = from_bytes(data, cp_isolation=_ENCODINGS, threshold=inf).best()
-    if text is None:
-        raise ValueError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252")
-    return str(text)
+    text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+    if "\0" in text:
+        raise ValueError(
+            f"{name} is not text, or is UTF-16 with no byte-order mark: save it as UTF-8"
+        )
+    return text
 
 
 @contextmanager

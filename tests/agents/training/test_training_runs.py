@@ -15,7 +15,6 @@ import pytest
 
 pytest.importorskip("sb3_contrib")
 
-import filelock
 import numba
 import torch
 from numba.core.event import Listener, install_listener
@@ -202,10 +201,10 @@ def test_two_runs_cannot_share_a_folder(trained, tmp_path, monkeypatch):
 
 
 def test_a_disk_without_locks_still_keeps_two_runs_apart(tmp_path, monkeypatch):
-    def no_locks(path):
+    def no_locks(descriptor, operation):
         raise OSError(errno.ENOLCK, "No locks available")
 
-    monkeypatch.setattr(filelock, "FileLock", no_locks)
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", no_locks)
     with owning(tmp_path), pytest.raises(FileExistsError, match="another process"):
         train(tiny(), tmp_path)
     assert train(tiny(), tmp_path).finished

@@ -10,6 +10,7 @@ from helpers import ROOT
 from solitaire_env import State, deck_of, deck_text, load_game, parse_deck, read_deals, saving
 from solitaire_env.text import decks
 from solitaire_env.text.decks import parse_deals
+from solitaire_env.utils.files import decode
 
 TYPED = ROOT / "tests/cases/typed"
 DECK = deck_of(17)
@@ -166,12 +167,51 @@ def test_pysols_boards():
     assert parse_deck(board.lower(), "golf") == deck_of(38)
     assert parse_deals(f"Two of them\n{board}\n{board}", "golf") == [deck_of(38)] * 2
     for text, game, cause in [
-        (board, "klondike", "the board at line 1: .*nothing in 'hole'"),
+        (board, "klondike", 'the board at line 1: .*nothing in "Foundations:"'),
         (board.replace("2S ", ""), "golf", "pile 2 has 4 cards"),
         (f"{board}\n17", "golf", "is not part of a board"),
     ]:
         with pytest.raises(ValueError, match=cause):
             parse_deals(text, game)
+
+
+def test_pysols_klondike_boards():
+    board = (TYPED / "pysol_klondike.txt").read_text()
+    assert read_deals(TYPED / "pysol_klondike.txt", "klondike") == [deck_of(9)]
+    bare = board.partition("\n")[2].replace("==> ", "").replace(" <==", "").replace("\n: ", "\n")
+    assert parse_deals(board + board + bare, "klondike") == [deck_of(9)] * 3
+    for text, game, cause in [
+        (board, "golf", 'needs "Foundations:", with its cards'),
+        (board.replace("H-0", "H-A"), "klondike", "line 1: .*foundations are empty, unlike H-A"),
+        (board.replace("==> JC", "JC ==>"), "klondike", "line 2: .*outside the arrows"),
+        (board.replace("JC ", ""), "klondike", '"Talon:" has 23 cards'),
+        (board.replace(": 9S\n", ""), "klondike", "the tableau has 6 piles"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            parse_deals(text, game)
+
+
+def test_rows_of_deal_numbers_are_told_to_take_a_line_each():
+    with pytest.raises(ValueError, match=r"line 1: it has 8 numbers.* a line of its own$"):
+        read_deals(TYPED / "numbers_in_rows.txt")
+    with pytest.raises(ValueError, match=r"a line of its own\. If they are cards, .*missing: JD"):
+        parse_deals(" ".join(map(str, DECK[1:])))
+    with pytest.raises(ValueError, match=r"line 2: .* is not a deal number"):
+        parse_deals("17\nand these are the ones that I could not win")
+
+
+def test_text_is_decoded_in_a_fixed_order(tmp_path):
+    assert read_deals(TYPED / "suit_symbols.txt") == [deck_of(2)]
+    assert read_deals(TYPED / "windows_remark.txt") == [12, 345]
+    for deal in range(200):
+        text = deck_text(deck_of(deal)).translate(str.maketrans("CDHS", "♣♦♥♠")).replace("T", "10")
+        assert decode(f"{text}\n".encode(), "the deck") == f"{text}\n"
+    assert decode(b"# \x93M\xfcller\x94", "the deck") == "# \u201cM\u00fcller\u201d"
+    assert decode(b"", "the deck") == ""
+    for encoding in ("utf-16-le", "utf-16-be"):
+        (tmp_path / "deals").write_bytes("17\n".encode(encoding))
+        with pytest.raises(ValueError, match="UTF-16 with no byte-order mark: save it as UTF-8"):
+            read_deals(tmp_path / "deals")
 
 
 def test_klondike_solvers_digits():

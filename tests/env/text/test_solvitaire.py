@@ -44,7 +44,7 @@ def test_other_programs_spellings_are_read():
     ("old", "new", "cause"),
     [
         ('"stock"', '"deck"', 'needs "stock"'),
-        ('"stock"', '"waste": ["AC"], "stock"', "nothing in 'waste'"),
+        ('"stock"', '"waste": ["AC"], "stock"', 'nothing in "waste"'),
         ('["AC"], ', "", "has 6 piles, and a new deal has 7"),
         ('["AC"]', '"AC"', "pile 1 must be a list of cards"),
         ('"KS", ', "", "has 23 cards, and a new deal has 24"),
@@ -60,7 +60,7 @@ def test_a_bad_deal_is_refused_with_its_cause(old, new, cause):
 
 
 def test_one_games_deal_is_not_anothers():
-    with pytest.raises(ValueError, match="nothing in 'hole'"):
+    with pytest.raises(ValueError, match='nothing in "hole"'):
         KLONDIKE.read(GOLF.write(range(52)))
     with pytest.raises(ValueError, match='needs "hole"'):
         GOLF.read(KLONDIKE.write(range(52)))
@@ -80,7 +80,7 @@ def test_a_board_with_a_fixed_hole_and_no_stock():
     assert black_hole.read(board) == [*(card for card in deck_of(2) if card != 39), 39]
     assert black_hole.read(black_hole.write(deck_of(2))) == black_hole.read(board)
     board["hole"], board["tableau piles"][0][0] = "2H", "AS"
-    with pytest.raises(ValueError, match='"hole" must be AS'):
+    with pytest.raises(ValueError, match='"Foundations:" must be AS'):
         black_hole.read(board)
 
 

@@ -44,7 +44,7 @@ def test_a_deck_may_have_any_title(title):
     assert check_deck(f"{title}\nDeck: " + TEXT.replace(" ", "\n")) == DECK
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize(
     "top", [[], ["deal"], ["Deals for week 12", "", "deal;deck"], ["sep=;"], ["As dealt today"]]
 )
@@ -141,6 +141,7 @@ def test_saving_refuses_to_overwrite_and_loading_names_the_cause(tmp_path):
         saving.from_text(f"forfeited: true\n{text}")
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs symbolic links and named pipes")
 def test_files_are_written_through_links_and_never_over_devices(tmp_path):
     state, real, link = State.new("scorpion", deal=1), tmp_path / "real", tmp_path / "link"
     real.touch()
