@@ -23,11 +23,10 @@ _SECRET_FIELD = re.compile(
 )
 _NO_ADDRESS = "set OPENAI_BASE_URL to the server's address, such as http://localhost:8000/v1"
 _CONNECT_TIMEOUT = 10.0
-# Servers' reasons for ending a reply: those that are no fault of the model, and the token limit.
-_FAILED = re.compile(
-    "abort|block|cancel|error|filter|insufficient|recitation|safety", re.IGNORECASE
-)
-_CUT_OFF = re.compile("length|max_tokens", re.IGNORECASE)
+# Servers' words for a reply that the model ended, and for one that the limit on tokens cut off.
+# Any other `finish_reason` is taken for a failure of the server.
+_FINISHED = {"stop", "stop_sequence", "end_turn", "eos", "eos_token", "complete", "tool_calls"}
+_CUT_OFF = {"length", "max_tokens"}
 
 
 class ChatError(ConnectionError):
@@ -47,7 +46,7 @@ class ChatClient:
 
     The key, if the server needs one, is read from `OPENAI_API_KEY`. A timeout, a lost connection,
     or a 5xx is tried again four times, and a 429 for two minutes. Then it raises `ChatError`, as do
-    other failures, such as a reply that the server filtered or aborted.
+    other failures, such as a reply that neither the model nor the limit on tokens ended.
 
     Args:
         model: The model's name on that server.
@@ -67,8 +66,8 @@ class ChatClient:
             raise ValueError("the model's name is empty")
         if not 0 < timeout <= 86_400:
             raise ValueError(f"the timeout must be above 0 and at most a day, not {timeout} s")
-        for name in {"model", "messages", "stream"} & {*(request or {})}:
-            raise ValueError(f"a request cannot set {name!r}")
+        if reserved := {"model", "messages", "stream"}.intersection(request or {}):
+            raise ValueError(f"a request cannot set {min(reserved)!r}")
         fields = json.dumps(request)
         if _SECRET_FIELD.search(fields) or (len(key) >= _SHORTEST_SECRET and key in fields):
             raise ValueError("transcripts store the request, so put its key in OPENAI_API_KEY")
@@ -115,17 +114,25 @@ class ChatClient:
 
     def _reply_in(self, completion: Any) -> Reply:
         choice = completion.choices[0]
-        if _FAILED.search(choice.finish_reason or ""):
-            raise self._failure(f"it ended a reply with {choice.finish_reason!r}")
+        reason = (choice.finish_reason or "").lower()
         content = choice.message.content or ""
         parts = [{"type": "text", "text": content}] if isinstance(content, str) else content
+        if error := getattr(choice, "error", None) or getattr(completion, "error", None):
+            raise self._failure(f"it ended a reply with an error: {error}")
+        if reason and reason not in _FINISHED | _CUT_OFF:
+            raise self._failure(f"it ended a reply with {choice.finish_reason!r}")
+        if choice.message.refusal or any(part["type"] == "refusal" for part in parts):
+            raise self._failure(f"it declined the request: {choice.message.refusal or parts}")
+
         text = "".join(part["text"] for part in parts if part["type"] in ("text", "output_text"))
         for secret in self._secrets:
             if len(secret) >= _SHORTEST_SECRET:
                 text = text.replace(secret, "[key]")
         reply = Reply(text)
         reply.finish_reason = choice.finish_reason
-        reply.cut_off = bool(_CUT_OFF.search(choice.finish_reason or ""))
+        reply.cut_off = reason in _CUT_OFF
+        if not reason:  # it is played if it holds a move, but cannot count against the model
+            reply.error_if_refused = self._failure("a reply had no move, and no `finish_reason`")
         apart = [getattr(choice.message, name, None) for name in ("reasoning", "reasoning_content")]
         reply.has_reasoning = any(apart) or any(part["type"] != "text" for part in parts)
         reply.prompt_tokens = getattr(completion.usage, "prompt_tokens", None)

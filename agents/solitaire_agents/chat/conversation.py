@@ -6,13 +6,8 @@ from dataclasses import dataclass, field
 
 from solitaire_env.core.game import NO_ACTION, Game, Variant
 from solitaire_env.kernels import Record
-from solitaire_env.text.chat import (
-    MAX_REPLY_CHARACTERS,
-    ONLY_REASONING,
-    introduction,
-    move_in,
-    question,
-)
+from solitaire_env.text.chat import introduction, question
+from solitaire_env.text.replies import MAX_REPLY_CHARACTERS, ONLY_REASONING, move_in
 
 Messages = list[dict[str, str]]  # each has a role and a content
 ReplyFunction = Callable[[Messages], str | None]
@@ -26,6 +21,7 @@ class Reply(str):
     cut_off = False  # by the limit on tokens
     finish_reason: str | None = None
     has_reasoning = False  # that the server kept apart from this text
+    error_if_refused: Exception | None = None  # for a reply that the server may have broken off
 
 
 @dataclass(frozen=True)
@@ -87,6 +83,8 @@ class Conversation:
         reply = _checked(self.reply([*self._earlier(), {"role": "user", "content": prompt}]))
         seconds = time.perf_counter() - started
         action, refusal = self._read(reply, position, legal)
+        if refusal and reply.error_if_refused:
+            raise reply.error_if_refused
         turn = Turn(
             prompt=prompt,
             reply=reply[:MAX_REPLY_CHARACTERS],

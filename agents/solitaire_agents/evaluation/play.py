@@ -17,7 +17,7 @@ from solitaire_env.authoring import Array, Game
 from solitaire_env.engine.batch import Batch
 from solitaire_env.kernels.timing import stopwatch
 from solitaire_env.states.starts import Items
-from solitaire_env.text.chat import ONLY_REASONING
+from solitaire_env.text.replies import ONLY_REASONING
 
 # Deals are played in chunks, each with its own seed, so it does not matter who plays which.
 CHUNK = 500

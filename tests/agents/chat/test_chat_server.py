@@ -23,6 +23,12 @@ def completion(content, reason="stop", **more):
     return 200, {"object": "chat.completion", "choices": choices, "usage": usage, **more}
 
 
+def with_fields(answer, **fields):
+    """An answer whose choice has these fields."""
+    answer[1]["choices"][0].update(fields)
+    return answer
+
+
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server = self.server
@@ -87,6 +93,15 @@ def test_a_run_reports_its_refusals_and_tokens(cli, server):
     assert KEY not in done.out + done.err + Path("games.jsonl").read_text()
 
 
+def test_only_a_reply_that_ended_in_an_ordinary_way_counts_against_the_model(cli, server):
+    server.answers = [completion("Hmm.", reason) for reason in ("eos", "end_turn", "MAX_TOKENS")]
+    server.answers.append(completion("Move: turn", None))
+    cli(f"{CHAT} --deals 1")
+    turns = transcripts()[0]["turns"][:4]
+    assert [turn["action"] for turn in turns] == [-1, -1, -1, 7]
+    assert [turn["cut_off"] for turn in turns] == [False, False, True, False]
+
+
 def test_a_model_is_in_the_usual_report(cli, server):
     out = cli(f"{CHAT} --deals 2 --agent greedy --judge value").out
     assert all(word in out for word in ("tiny", "greedy", "random", "tokens"))
@@ -124,6 +139,13 @@ def test_a_server_that_counts_no_tokens_gives_none(cli, server, monkeypatch):
         ([completion("Move: turn", choices=[])], "not a chat completion"),
         ([completion("Move: tu", "abort")], "'abort'"),
         ([completion(None, "content_filter")], "'content_filter'"),
+        ([completion("", "sensitive")], "'sensitive'"),
+        ([completion("Move: turn", "model_context_window_exceeded")], "window_exceeded'"),
+        ([completion("Sorry.", "a reason of tomorrow")], "'a reason of tomorrow'"),
+        ([completion("I think that", None)], "no move, and no `finish_reason`"),
+        ([with_fields(completion("Move: turn", None), error="overloaded")], "overloaded"),
+        ([with_fields(completion(None), message={"refusal": "against policy"})], "against policy"),
+        ([completion([{"type": "refusal", "refusal": "against policy"}])], "against policy"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

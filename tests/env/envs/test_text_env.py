@@ -13,7 +13,8 @@ from gymnasium.utils.env_checker import check_env
 from helpers import ALL_GAMES, EVERY_GAME, cases, random_game
 from solitaire_env import NO_ACTION, SolitaireEnv, State, TextEnv, card_text, deck_of, load_game
 from solitaire_env.kernels.bits import members_of
-from solitaire_env.text.chat import introduction, move_in, rules_in_words
+from solitaire_env.text.chat import introduction, rules_in_words
+from solitaire_env.text.replies import move_in
 
 POSITIONS = {
     "golf": lambda: State.new("golf", deal=3),
@@ -119,15 +120,16 @@ def test_recorded_replies_mean_what_they_say(case):
         ("golf", "JH -> QC", "JH on QC"),
         ("golf", "Options:\n1. JH on QC\n2. KS on QC\n\nMove: KS on QC", "KS on QC"),
         ("golf", "Move: JH on QC\nNo, wait.\r\n### Final move:\r\nKS on QC\r\nDone.", "KS on QC"),
-        ("golf", "Move: KS on QC\nAnother move: JH on QC", "KS on QC"),
+        ("golf", "Move: ks\nThe king leads on.\nMove: KS on QC", "KS on QC"),
+        ("golf", "Let me weigh each move:\n1. JH on QC\n2. turn\n\nMove: KS on QC", "KS on QC"),
+        ("golf", 'I must end with "Move: ...".\nMove: KS on QC', "KS on QC"),
+        ("golf", "Given this, the best move is: KS on QC\n\nMove: KS on QC", "KS on QC"),
         ("golf", "JH on QC loses. Move: KS on QC because JH on QC is worse", "KS on QC"),
         ("golf", "JH on QC, or turn?</think>\\boxed{KS}", "KS on QC"),
         ("klondike", "Move 10h from the stock onto jc", "TH on JC"),
-        ("golf", "Move: KS on QC\n\nAfter that, the best move: turn the stock", "KS on QC"),
-        ("golf", "Move: KS on QC.\n\n(If that fails, move: turn the stock)", "KS on QC"),
         ("golf", "JH on QC is weak.\n\u2705 Move: KS on QC\nGood luck!", "KS on QC"),
         ("golf", "JH on QC is weak.\nRecommended move: KS on QC", "KS on QC"),
-        ("golf", "Move: JH on QC\nNo, wait.\nAnswer: Move: KS on QC", "KS on QC"),
+        ("golf", "JH on QC is weak.\nAnswer: Move: KS on QC", "KS on QC"),
         ("golf", "JH on QC is weak.\n(Move: KS on QC)", "KS on QC"),
         ("golf", "Move: <turn>", "turn the stock"),
         ("pyramid", "Move: QC on JS and KS", "QC to slot 5"),
@@ -144,7 +146,10 @@ def test_replies_as_models_write_them(game, reply, move):
         ("golf", "", "marks no move"),
         ("golf", "KS looks right this turn.", "marks no move"),
         ("golf", "JH on QC or KS on QC", "marks no move"),
-        ("golf", "JH on QC. If that fails, move: turn the stock", "marks no move"),
+        ("golf", "JH on QC. If that fails, move: turn the stock", "not clear which move"),
+        ("golf", "\\boxed{KS on QC} rather than \\boxed{JH on QC}", "not clear which move"),
+        ("golf", "Worst move: JH on QC", "not clear which move"),
+        ("golf", "Move: " * 16_000, "a move is the card to play"),
         ("golf", "-" * 100_000, "marks no move"),
         ("golf", "<think>Surely JH on QC", "only reasoning"),
         ("golf", "JH on QC is good.\nMove: ...", "a move is the card to play"),
@@ -161,6 +166,27 @@ def test_replies_as_models_write_them(game, reply, move):
 )
 def test_a_refusal_says_why(game, reply, why):
     assert why in reading(POSITIONS[game](), reply)
+
+
+@pytest.mark.parametrize("first", ["Move: KS on QC", "Best move: KS", "Move: KS (it leads on)"])
+@pytest.mark.parametrize("between", ["", "Alternative:", "Plan B", "Sinon :", "No, wait."])
+def test_marks_that_disagree_are_refused_unless_the_last_is_final(first, between):
+    state = POSITIONS["golf"]()
+    for last in ("Move: {}", "Backup move: {}", "Answer: {}", "<move>{}</move>", '"move": "{}"'):
+        assert read(state, f"{first}\n{between}\n{last.format('JH on QC')}") is None, last
+    for last in (
+        "Final answer: {}",
+        "My final answer is: **{}**",
+        "Final answer:\nMove: {}",
+        "\\boxed{{{}}}",
+        "Move: \\boxed{{{}}}",
+        "<answer>{}</answer>",
+        "<answer>Move: {}</answer>",
+        '{{"final_answer": "{}"}}',
+    ):
+        reply = f"{first}\n{between}\n{last.format('JH on QC')}"
+        assert read(state, reply) == state.parse("JH"), last
+        assert read(state, f"{reply}\nMove: KS on QC") is None, last
 
 
 def test_wrappers_inside_see_a_forfeit():
