@@ -4,31 +4,35 @@ import os
 import signal
 import threading
 import time
+import traceback
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
-from multiprocessing import connection
+from multiprocessing.connection import Connection, Pipe, wait
 from typing import Any, NamedTuple, TypeVar
 
 import cloudpickle
+import psutil
 from threadpoolctl import threadpool_limits
 
-from solitaire_env import register
+from solitaire_env import game_names, register
 from solitaire_env.core.registry import registrations
 from solitaire_env.utils.errors import check_integer, require
 
 MAX_JOBS = 1024
 
 _RETRIES = 3  # of a task whose worker dies
-_KEEPS_DYING = f"a task failed: its worker process died {_RETRIES + 1} times, and may lack memory"
+_KEEPS_DYING = f"a task failed: its worker process died {_RETRIES + 1} times"
 _SECONDS_TO_SAVE = 60  # for a task that catches SIGTERM
+_FILES_A_WORKER = 2  # its pipe, and the one that tells when it has ended
+_SPARE_FILES = 32
+_MOST_ON_WINDOWS = 61  # `wait` takes no more pipes there
 
 
 class WorkerError(RuntimeError):
-    """Workers kept dying, or could not be reached."""
+    """Workers kept dying or could not be reached, or what a task gave could not be sent back."""
 
 
 class Outcome(NamedTuple):
@@ -45,13 +49,28 @@ Outcomes = Generator[Outcome, None, None]
 _Inputs = deque[tuple[int, Any]]  # those still to run, each with its place
 
 
+class _Answer(NamedTuple):
+    """What a worker sends back. It always unpickles, even if its result or error does not."""
+
+    pickled: bytes  # the result and the error, or b"" if they cannot be pickled
+    summary: str  # what the task returned or raised, in words
+    trace: str  # the error's traceback
+
+
+class _WorkerTracebackError(Exception):
+    """Shows where in the worker an error was raised, as that error's cause."""
+
+
+_Call = Callable[[bytes], _Answer]  # runs the task on a pickled input
+
+
 @dataclass(frozen=True)
 class Workers:
     """Where tasks run. Workers know every game that this process does, and end when it ends.
 
     Attributes:
-        jobs: How many tasks run at a time. By default one, in this process, or as many as a Ray
-            cluster has room for.
+        jobs: The most tasks at a time. By default one, in this process, or as many as a Ray
+            cluster has room for. Fewer processes run if the limit on open files allows no more.
         ray: The address of a running Ray cluster.
         device: The torch device that tasks use. For CUDA, each Ray task reserves a GPU.
     """
@@ -81,7 +100,7 @@ class Workers:
             return _in_this_process(task, left)
         call = partial(_call_pickled, registrations(), cloudpickle.dumps(task))
         if self.ray is None:
-            return _in_processes(call, left, self.jobs or 1)
+            return _in_processes(call, left, min(self.jobs or 1, _most_processes()))
         return _on_ray(call, left, self.jobs or MAX_JOBS, self.ray, self.device)
 
     def map(
@@ -115,11 +134,35 @@ def _without_progress(task: Callable[[int, Any, Progress], T], numbered: tuple[i
     return task(*numbered, lambda done: None)
 
 
-def _call_pickled(games: list[tuple[str, str, str]], task: bytes, given: bytes) -> Any:
-    """Unpickling may need a game, and so comes after registering them."""
-    for game in games:
-        register(*game)
-    return cloudpickle.loads(task)(cloudpickle.loads(given))
+def _call_pickled(games: list[tuple[str, str, str]], task: bytes, given: bytes) -> _Answer:
+    """Run a task in a worker. Unpickling it may need a game, and so comes after registering."""
+    result, error = None, None
+    try:
+        for name, env_id, module in games:
+            if module != "__main__" or name not in game_names():  # else the script has done it
+                register(name, env_id, module)
+        result = cloudpickle.loads(task)(cloudpickle.loads(given))
+        summary = f"returned a {type(result).__name__}"
+        trace = ""
+    except BaseException as raised:
+        error = raised
+        summary = f"raised {type(error).__name__}: {error}"
+        trace = traceback.format_exc()
+    try:
+        return _Answer(cloudpickle.dumps((result, error)), summary, trace)
+    except Exception:
+        return _Answer(b"", summary, trace)
+
+
+def _outcome_of(place: int, answer: _Answer) -> Outcome:
+    try:
+        result, error = cloudpickle.loads(answer.pickled)
+    except Exception:
+        result = None
+        error = WorkerError(f"a task {answer.summary} (which cannot be sent between processes)")
+    if answer.trace:
+        error.__cause__ = _WorkerTracebackError(f"\n{answer.trace}")
+    return Outcome(place, result, error)
 
 
 def _in_this_process(task: Callable[[Any], Any], left: _Inputs) -> Outcomes:
@@ -131,57 +174,86 @@ def _in_this_process(task: Callable[[Any], Any], left: _Inputs) -> Outcomes:
         yield outcome
 
 
-def _in_processes(call: Callable[[bytes], Any], left: _Inputs, jobs: int) -> Outcomes:
-    """Each worker has its own executor, since an executor that loses one kills all the others."""
-    from loky import ProcessPoolExecutor
+def _most_processes() -> int:
+    if os.name == "nt":
+        return _MOST_ON_WINDOWS
+    free = os.sysconf("SC_OPEN_MAX") - psutil.Process().num_fds() - _SPARE_FILES
+    return max(free // _FILES_A_WORKER, 1)
+
+
+def _in_processes(call: _Call, left: _Inputs, jobs: int) -> Outcomes:
+    """Each worker has its own pipe. An executor would kill all the others when one of them dies."""
+    stop_reader, stop_writer = Pipe(duplex=False)
+    processes: dict[Connection, Any] = {}  # by the pipe to each
+    running: dict[Connection, tuple[int, Any]] = {}  # the place and the input of each task
+    deaths = Counter[int]()
+    try:
+        while left or running:
+            while len(processes) < min(jobs, len(running) + len(left)):
+                pipe, process = _start_process(stop_reader)
+                processes[pipe] = process
+            for pipe in processes:
+                if left and pipe not in running:
+                    running[pipe] = place, given = left.popleft()
+                    message = (call, cloudpickle.dumps(given))
+                    with suppress(OSError):  # it has died, as `recv` will find
+                        pipe.send(message)
+            # Without a timeout, Windows would not see Ctrl-C.
+            ready = wait(running, timeout=1)
+            for pipe in [each for each in running if each in ready]:
+                try:
+                    answer = pipe.recv()
+                except (EOFError, OSError):
+                    place, given = running.pop(pipe)
+                    error = _cause_of_death(pipe, processes.pop(pipe))
+                    deaths[place] += 1
+                    if deaths[place] > _RETRIES:
+                        yield Outcome(place, error=error)
+                    else:
+                        left.appendleft((place, given))
+                else:
+                    place, _ = running.pop(pipe)
+                    yield _outcome_of(place, answer)
+    finally:
+        with stop_reader, stop_writer:  # closing these stops the workers that are still at work
+            for pipe in processes:
+                pipe.close()
+            for pipe in processes.keys() - running.keys():
+                processes[pipe].join()
+        for process in processes.values():
+            process.join()
+
+
+def _cause_of_death(pipe: Connection, process: Any) -> WorkerError:
+    pipe.close()
+    process.join()
+    if process.exitcode == -9:  # SIGKILL
+        return WorkerError(f"{_KEEPS_DYING}. It was killed, and may lack memory")
+    return WorkerError(f"{_KEEPS_DYING}, with exit status {process.exitcode}")
+
+
+def _start_process(stop: Connection) -> tuple[Connection, Any]:
+    """A new worker process, and the pipe to it. It runs the script if that holds a game."""
     from loky.backend import get_context
 
     in_script = any(module == "__main__" for *_, module in registrations())
     context = get_context("loky_init_main" if in_script else "loky")
-    workers_end, parents_end = connection.Pipe(duplex=False)
-    new_executor = partial(
-        ProcessPoolExecutor, 1, context=context, initializer=_start_worker, initargs=[workers_end]
-    )
-    deaths = Counter[int]()
-    idle: list[Any] = []
-    running: dict[Future[Any], tuple[Any, int, Any]] = {}
-    try:
-        while left or running:
-            while left and len(running) < jobs:
-                executor = idle.pop() if idle else new_executor()
-                try:
-                    future = executor.submit(call, cloudpickle.dumps(left[0][1]))
-                except BrokenExecutor:  # it died between two tasks
-                    continue
-                running[future] = (executor, *left.popleft())
-            # Without a timeout, Windows would not see Ctrl-C.
-            for future in wait(running, 1, FIRST_COMPLETED).done:
-                executor, place, given = running.pop(future)
-                error = future.exception()
-                if not isinstance(error, BrokenExecutor):
-                    idle.append(executor)
-                    yield Outcome(place, error=error) if error else Outcome(place, future.result())
-                elif deaths[place] < _RETRIES:
-                    deaths[place] += 1
-                    left.appendleft((place, given))
-                else:
-                    yield Outcome(place, error=WorkerError(_KEEPS_DYING))
-    finally:
-        with parents_end:  # closing it stops the workers that are still at work
-            for executor in idle:
-                executor.shutdown()
-        for executor, _, _ in running.values():
-            executor.shutdown()
+    ours, theirs = Pipe()
+    with theirs:
+        process = context.Process(target=_work, args=(theirs, stop))
+        process.start()
+    return ours, process
 
 
-def _start_worker(pipe: connection.Connection) -> None:
-    """Leave Ctrl-C to the parent, and stop once it closes its end of the pipe, or dies.
+def _work(tasks: Connection, stop: Connection) -> None:
+    """Answer tasks until their pipe is closed. Ctrl-C is left to the parent.
 
-    The worker raises SIGTERM in itself, because on Windows one from outside cannot be caught.
+    Once the parent closes `stop`, or dies, the worker raises SIGTERM in itself: on Windows one from
+    outside cannot be caught.
     """
 
     def stop_with_parent() -> None:
-        connection.wait([pipe])
+        wait([stop])
         signal.raise_signal(signal.SIGTERM)
         time.sleep(_SECONDS_TO_SAVE)
         os._exit(1)
@@ -189,11 +261,13 @@ def _start_worker(pipe: connection.Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     use_one_thread()
     threading.Thread(target=stop_with_parent, daemon=True).start()
+    with suppress(EOFError, OSError):
+        while True:
+            call, given = tasks.recv()
+            tasks.send(call(given))
 
 
-def _on_ray(
-    call: Callable[[bytes], Any], left: _Inputs, jobs: int, address: str, device: str
-) -> Outcomes:
+def _on_ray(call: _Call, left: _Inputs, jobs: int, address: str, device: str) -> Outcomes:
     ray = connect_to_ray(address)
     has_gpu = "GPU" in ray.cluster_resources()
     if device.startswith("cuda") and not has_gpu:  # its tasks would wait for ever
@@ -210,11 +284,9 @@ def _on_ray(
             [reference], _ = ray.wait(list(running))
             place = running.pop(reference)
             try:
-                outcome = Outcome(place, ray.get(reference))
-            except ray.exceptions.RayTaskError as error:
-                outcome = Outcome(place, error=error.cause)
+                outcome = _outcome_of(place, ray.get(reference))
             except ray.exceptions.WorkerCrashedError:
-                outcome = Outcome(place, error=WorkerError(_KEEPS_DYING))
+                outcome = Outcome(place, error=WorkerError(f"{_KEEPS_DYING}, and may lack memory"))
             except ray.exceptions.RayError as error:
                 outcome = Outcome(place, error=WorkerError(f"a task failed on Ray: {error}"))
             yield outcome

@@ -5,10 +5,12 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 
 import pytest
 from threadpoolctl import threadpool_info
 
+from helpers import python
 from solitaire_agents.utils.workers import WorkerError, Workers, connect_to_ray
 from solitaire_env.utils.files import write_atomically
 
@@ -31,13 +33,61 @@ def test_a_task_that_always_kills_its_worker_fails_alone(tmp_path):
 
     fatal, fine = sorted(Workers(2).each(task, ["fatal", "fine"]))
     assert isinstance(fatal.error, WorkerError)
+    assert str(fatal.error).endswith("died 4 times, with exit status 1")
     assert fine.result == "fine"
     assert [(tmp_path / name).read_text() for name in ("fatal", "fine")] == ["....", "."]
 
 
+def test_what_cannot_be_sent_back_is_described_and_not_tried_again(tmp_path):
+    class TwoPartError(Exception):
+        def __init__(self, card, pile):
+            super().__init__(f"{card} is not in {pile}")
+
+    class Unloadable:
+        def __reduce__(self):
+            return int, ("no number",)
+
+    def task(name):
+        with (tmp_path / name).open("a") as tries:
+            tries.write(".")
+        if name == "two parts":
+            raise TwoPartError("KS", "the waste")
+        if name == "lock":
+            raise ValueError("it holds", threading.Lock())
+        return Unloadable()
+
+    names = ["two parts", "lock", "result"]
+    errors = [done.error for done in sorted(Workers(2).each(task, names))]
+    assert "raised TwoPartError: KS is not in the waste" in str(errors[0])
+    assert "in task" in str(errors[0].__cause__)
+    assert "raised ValueError: ('it holds'" in str(errors[1])
+    assert "returned a Unloadable" in str(errors[2])
+    assert [(tmp_path / name).read_text() for name in names] == ["."] * 3
+
+
+FEW_FILES = """
+import os, resource, psutil
+from solitaire_agents.utils.workers import Workers
+
+before = psutil.Process().num_fds()
+resource.setrlimit(resource.RLIMIT_NOFILE, (before + 38, before + 38))
+for _ in range(2):
+    ended = list(Workers(1000).each(lambda _: os.getpid(), range(40)))
+    print(len(ended), len({done.result for done in ended}), psutil.Process().num_fds() - before)
+"""
+
+
+@posix
+@pytest.mark.slow
+def test_many_jobs_keep_within_the_limit_on_open_files():
+    first, second = (line.split() for line in python("-c", FEW_FILES).stdout.splitlines())
+    assert first[:2] == ["40", "3"]
+    assert (second[0], second[2]) == ("40", first[2])
+
+
 SAVES_WHEN_STOPPED = """
 import os, signal, time
-from solitaire_agents.workers import Workers
+from solitaire_agents.utils.workers import Workers
 
 def task(name):
     signal.signal(signal.SIGTERM, lambda *_: (open(name, "w").close(), os._exit(0)))
