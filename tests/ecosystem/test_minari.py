@@ -48,12 +48,19 @@ def test_a_full_disk_leaves_no_draft(cli, monkeypatch, tmp_path):
     assert not any(tmp_path.iterdir())
 
 
+def test_the_folder_may_have_any_name(cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path / "Données 数据"))
+    cli("record golf --agent greedy --episodes 2")
+    assert minari.load_dataset("solitaire/golf/greedy-v0").total_episodes == 2
+    assert not list((tmp_path / "Données 数据").glob(".draft*"))
+
+
 def test_a_killed_recording_leaves_no_draft(tmp_path):
     (tmp_path / "dying.py").write_text("import os\ndef agent(obs, mask): os.kill(os.getpid(), 9)")
-    env = {"MINARI_DATASETS_PATH": str(tmp_path / "datasets")}
+    env = {"MINARI_DATASETS_PATH": str(tmp_path / "données")}
     line = ["-m", "solitaire_agents.cli", "record", "golf", "--agent", "dying:agent"]
     assert python(*line, env=env, cwd=tmp_path, check=False).returncode == -9
-    assert not any((tmp_path / "datasets").iterdir())
+    assert not any((tmp_path / "données").iterdir())
 
 
 def test_a_dataset_keeps_its_rules(cli, monkeypatch, tmp_path):

@@ -3,6 +3,8 @@
 import os
 import re
 import shutil
+import subprocess
+import sys
 import tempfile
 import warnings
 from collections.abc import Iterator
@@ -12,7 +14,6 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from loky.backend import resource_tracker
 
 from solitaire_agents.loading.models import Model
 from solitaire_agents.players.agent import Agent, check_seed, derived_seed
@@ -30,6 +31,7 @@ MAX_EPISODES = 1_000_000
 _ROOT = "MINARI_DATASETS_PATH"
 _CHUNK = 500  # episodes in memory at a time
 _BYTES_AN_EPISODE = 200_000  # more than all that one takes beside its observations
+_REMOVE_AT_EOF = "import shutil, sys; sys.stdin.read(); shutil.rmtree(sys.argv[1], True)"
 
 
 def record(
@@ -169,14 +171,16 @@ def _fields(seed: int, seen: list[Any], moves: list[Any]) -> dict[str, Any]:
 def _draft_root(root: Path) -> Iterator[Path]:
     """Point Minari at a hidden folder, so that an interrupted dataset is never seen."""
     before = os.environ.get(_ROOT)
-    draft = tempfile.mkdtemp(prefix=".draft-", dir=root)
-    resource_tracker.register(draft, "folder")  # which removes it if this process is killed
-    os.environ[_ROOT] = draft
-    try:
-        yield Path(draft)
-    finally:
-        del os.environ[_ROOT]
-        if before is not None:
-            os.environ[_ROOT] = before
-        shutil.rmtree(draft, ignore_errors=True)
-        resource_tracker.unregister(draft, "folder")
+    with tempfile.TemporaryDirectory(prefix=".draft-", dir=root) as draft:
+        # If this process is killed, the pipe closes, and the other one removes the folder.
+        command = [sys.executable, "-I", "-c", _REMOVE_AT_EOF, draft]
+        cleaner = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
+        os.environ[_ROOT] = draft
+        try:
+            yield Path(draft)
+        finally:
+            del os.environ[_ROOT]
+            if before is not None:
+                os.environ[_ROOT] = before
+            cleaner.kill()
+            cleaner.communicate()
