@@ -74,6 +74,7 @@ def test_running_without_the_compiler_is_refused_by_name():
     assert done.stderr.endswith("unset NUMBA_DISABLE_JIT\n")
 
 
+@pytest.mark.skipif(os.name == "nt", reason="numba's folder there does not go by HOME")
 def test_it_works_with_no_writable_cache(install):
     # Files in place of the folders stop even root from writing.
     for package in list(install.rglob("__init__.py")):

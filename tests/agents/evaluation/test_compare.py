@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -153,7 +154,8 @@ def first_legal(obs, mask):
     return mask.argmax()
 
 
-def test_fixed_agents_stand_beside_folders_of_seeds(study):
+def test_fixed_agents_stand_beside_folders_of_seeds(study, monkeypatch):
+    monkeypatch.setattr("time.process_time", time.perf_counter)  # Windows' ticks are too long
     fixed = {"rule": "greedy", "own": first_legal}
     comparison = compare({"mine": "noisy", **fixed}, 200)
     alone = evaluate(fixed, "pyramid", 200, baseline="own").results[0]

@@ -5,6 +5,7 @@ import io
 import json
 import pickle
 import re
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -152,7 +153,8 @@ def test_one_winnable_deal_among_others_is_a_sample_of_one():
     assert row.share_of_winnable_ci == pytest.approx(wilson(0, 1))
 
 
-def test_rows_have_a_time_and_the_report_a_version():
+def test_rows_have_a_time_and_the_report_a_version(monkeypatch):
+    monkeypatch.setattr("time.process_time", time.perf_counter)  # Windows' ticks are too long
     report = evaluate("greedy", "pyramid", 50)
     figures = report.to_dict()
     assert figures["version"] == __version__
