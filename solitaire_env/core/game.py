@@ -6,14 +6,13 @@ Each part is a module, or any other object, with the functions of its protocol.
 import reprlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from importlib import import_module
 from math import prod
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
 from solitaire_env.core.encoding import Encoding
-from solitaire_env.core.registry import module_of
+from solitaire_env.core.registry import constants_of
 from solitaire_env.core.scene import Scene
 from solitaire_env.kernels import Array, Record
 from solitaire_env.utils.errors import check_integer
@@ -415,8 +414,5 @@ def load_game(name: str) -> Game:
         >>> load_game("solitaire/TriangleScorpion-v0").title
         'Triangle Scorpion'
     """
-    module = module_of(name)
-    game: Game | None = getattr(import_module(module), "GAME", None)
-    if game is None:
-        raise ValueError(f"{module} is registered as the game {name!r}, but it has no GAME")
+    game: Game = constants_of(name)["GAME"]
     return game

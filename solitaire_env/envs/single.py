@@ -1,11 +1,13 @@
 """One game as a Gymnasium environment."""
 
+from dataclasses import replace
 from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 
-from solitaire_env.core.game import load_game
+from solitaire_env.core.game import MAX_STEPS, load_game
 from solitaire_env.engine.batch import Batch, info_of
 from solitaire_env.engine.simulator import Simulator
 from solitaire_env.engine.steps import sample_one
@@ -55,6 +57,19 @@ class SolitaireEnv(gymnasium.Env[Array, Any]):
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "SolitaireEnv":
         return copy_attributes(self, memo)
+
+    @property
+    def spec(self) -> EnvSpec | None:
+        """How `gym.make` made it, with the limit on steps that wrappers look for there."""
+        spec: EnvSpec | None = vars(self).get("spec")
+        return spec
+
+    @spec.setter
+    def spec(self, value: EnvSpec | None) -> None:
+        # With the limit in the registry, `gym.make` would put a `TimeLimit` around every game.
+        if value is not None and value.max_episode_steps is None:
+            value = replace(value, max_episode_steps=MAX_STEPS)
+        vars(self)["spec"] = value
 
     @property
     def np_random(self) -> np.random.Generator:

@@ -24,6 +24,7 @@ from solitaire_env.piles.encodings import bit_encodings, cards_encoding, hidden_
 from solitaire_env.piles.facts import facts_of
 from solitaire_env.piles.features import features_and_moves
 from solitaire_env.piles.notation import PileNotation
+from solitaire_env.piles.notebooks import with_own_globals
 from solitaire_env.piles.packed import POSITION
 from solitaire_env.piles.picture import lay_out
 from solitaire_env.piles.plain import Table, draw, height, turn_over
@@ -281,7 +282,7 @@ class PileGame:
             check=check,
         )
         _check_action_count(design)
-        return _assembled(self._name, design, longest, deal_format)
+        return _assembled(self._name, with_own_globals(design), longest, deal_format)
 
     def _check_name(self, name: str) -> None:
         if not isinstance(name, str) or not name.replace(" ", "").isalpha():

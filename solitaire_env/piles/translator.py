@@ -34,7 +34,7 @@ class Translator:
         scope = {"__name__": __name__}
         copy = FunctionType(function.__code__, scope, None, function.__defaults__, cells)
         self._copies[function] = compiled(copy)  # before its callees, one of which may be itself
-        names = {*_names_in(function.__code__)}
+        names = {*names_in(function.__code__)}
         for name in names & function.__globals__.keys():
             scope[name] = self._constant(function.__globals__[name], names)
         for cell, own in zip(cells, function.__closure__ or (), strict=True):
@@ -54,11 +54,12 @@ class Translator:
         return value
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
+def names_in(code: CodeType) -> Iterator[str]:
+    """The globals and attributes that a function names, in its nested functions too."""
     yield from code.co_names
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names_in(constant)
+            yield from names_in(constant)
 
 
 def _is_library(module: str | None) -> bool:

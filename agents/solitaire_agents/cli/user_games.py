@@ -1,11 +1,10 @@
 """`--load FILE.py`, which adds a user's games to every command."""
 
-from importlib import import_module
 from pathlib import Path
 from traceback import extract_tb
 
 from solitaire_env import load_game
-from solitaire_env.core.registry import module_from, module_of, registrations
+from solitaire_env.core.registry import module_from, registrations
 from solitaire_env.testing import ContractError
 from solitaire_env.testing.plain_rules import check_plain_rules
 
@@ -26,9 +25,9 @@ def load_games(path: Path) -> None:
         raise ValueError(f"{where}: {type(error).__name__}: {error}") from None
 
     after = registrations()
-    for name, _, _ in {*before} - {*after}:
+    if replaced := [name for name, _, _ in {*before} - {*after}]:
         raise ValueError(
-            f"{path} registers {name!r}, which is another game's name: choose a new one"
+            f"{path} registers {replaced[0]!r}, which is another game's name: choose a new one"
         )
     added = [name for name, *_ in after[len(before) :]]
     if not added and all(module != str(path.resolve()) for *_, module in after):
@@ -36,10 +35,10 @@ def load_games(path: Path) -> None:
             f'{path} registers no game: end it with register("NAME", "mine/Name-v0", __name__)'
         )
     for name in added:
-        if not hasattr(import_module(module_of(name)), "GAME"):
-            raise ValueError(f"{path} registers {name!r}, but the module that it names has no GAME")
-        if (game := load_game(name)).name != name:
-            raise ValueError(f"{path} registers {name!r}, but its game is named {game.name!r}")
+        try:
+            game = load_game(name)
+        except ValueError as error:
+            raise ValueError(f"{path}: {error}") from None
         try:
             check_plain_rules(game, _GAMES_CHECKED)
         except ContractError as error:

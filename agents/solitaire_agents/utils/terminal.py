@@ -52,8 +52,9 @@ class Bar:
 @contextmanager
 def progress_bar(label: str, total: int, show: bool = True, done: int = 0) -> Iterator[Bar]:
     """A bar on standard error. It shows only in a terminal, and leaves no trace."""
+    # rich itself takes a notebook for a terminal, since its kernel sets FORCE_COLOR.
     console = Console(stderr=True, force_jupyter=False)
-    console.quiet = not (show and console.is_terminal)  # rich 13 ends even a hidden bar's line
+    console.quiet = not (show and console.file.isatty())  # rich 13 ends even a hidden bar's line
     with Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(20),

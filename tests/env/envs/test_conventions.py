@@ -6,9 +6,10 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from gymnasium.wrappers import TimeAwareObservation
 
 from helpers import assert_same, make, make_vec, needs_torch
-from solitaire_env import Simulator, State, load_game
+from solitaire_env import Simulator, SolitaireEnv, State, load_game
 from solitaire_env.engine.batch import Batch
 
 
@@ -29,6 +30,14 @@ def test_setting_np_random_seeds_the_deals(new):
 
     assert np.array_equal(opening(1), opening(1))
     assert not np.array_equal(opening(1), opening(2))
+
+
+@pytest.mark.parametrize(("keywords", "limit"), [({}, 200), ({"max_episode_steps": 50}, 50)])
+def test_time_aware_observations_find_the_limit_on_steps(keywords, limit):
+    env = TimeAwareObservation(make("pyramid", **keywords), normalize_time=True)
+    env.reset(options={"deal": 0})
+    assert env.step(21)[0][-1] == pytest.approx(1 / limit)
+    assert isinstance(make("pyramid"), SolitaireEnv)  # with no wrapper to slow it
 
 
 def test_episodes_that_illegal_moves_use_up_get_one_warning(recwarn):
