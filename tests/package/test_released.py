@@ -76,9 +76,12 @@ def test_saved_games_and_pickled_states_open():
 
 
 @needs_numpy_2
-@pytest.mark.parametrize("name", ["env", "vector"])
+@pytest.mark.parametrize("name", recorded("0.4/going_on"))
 def test_pickled_environments_go_on(name):
-    assert fingerprints.of_going_on(unpickled(name)) == recorded("pickles")[name]
+    """Release 0.4 recorded how those of every release up to it went on."""
+    found = fingerprints.of_going_on(unpickled(name))
+    for part, expected in recorded("0.4/going_on")[name].items():
+        assert found[part] == pytest.approx(expected, abs=1e-3), part
 
 
 @pytest.mark.parametrize("run", WEIGHTS)
@@ -134,8 +137,6 @@ def test_stored_games_go_on(release):
     state = saving.load(RELEASED / release / "game.txt")
     assert state == unpickled(f"{release}/state")
     assert (list(state.actions), state.variant["draw"]) == (expected["state"], 1)
-    for name in ("env", "vector"):
-        assert fingerprints.of_going_on(unpickled(f"{release}/{name}")) == expected[name]
     sim = unpickled(f"{release}/simulator")
     sim.rollout(seed=0)
     assert sim.scores.tolist() == expected["simulator"]

@@ -10,11 +10,11 @@ from solitaire_env import deck_of
 GAMES = 16
 
 
-def exact(arrays, rounded=np.asarray):
+def exact(arrays):
     summary = hashlib.sha256()
     for array in map(np.asarray, arrays):
         summary.update(f"{array.dtype}{array.shape}".encode())
-        summary.update(rounded(array).tobytes())
+        summary.update(array.tobytes())
     return summary.hexdigest()[:16]
 
 
@@ -60,20 +60,13 @@ def of_play(report):
 
 def of_going_on(env):
     """The next 100 steps of an environment that is in mid-game, new deals included."""
-    arrays = []
+    vector = isinstance(env, gym.vector.VectorEnv)
+    observations, rewards = [], []
     for _ in range(100):
-        vector = isinstance(env, gym.vector.VectorEnv)
-        obs, reward, terminated, *_ = env.step(
-            env.sample_actions() if vector else env.sample_action()
-        )
-        arrays += [obs, reward]
+        action = env.sample_actions() if vector else env.sample_action()
+        obs, reward, terminated, *_ = env.step(action)
+        observations.append(obs)
+        rewards.append(reward)
         if not vector and terminated:
-            arrays.append(env.reset()[0])
-    return exact(arrays, _coarse)
-
-
-def _coarse(values):
-    """As the releases recorded them."""
-    if values.dtype.kind != "f":
-        return values
-    return np.floor(values.astype(float) * 101 + 0.318309).astype(np.int64)
+            observations.append(env.reset()[0])
+    return {"observations": fingerprint(observations), "rewards": fingerprint(rewards)}
