@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium.error import ResetNeeded
-from gymnasium.spaces import Box
+from gymnasium.spaces import Box, Space
 
 from solitaire_env.core.game import MAX_STEPS, Game
 from solitaire_env.engine import steps
 from solitaire_env.engine.moving import as_bytes, masks_of, observer_of
+from solitaire_env.engine.past_starts import record_starts
 from solitaire_env.engine.pool import Pool, Starts, pool_of
 from solitaire_env.engine.settings import (
     MAX_GAMES,
@@ -173,12 +174,13 @@ class Batch:
         return twin
 
     def observation_space(self) -> Box:
-        """One game's space. Its attribute `solitaire` names the game and the keywords.
+        """One game's space. Its attribute `solitaire` names the game, the keywords and the starts.
 
         Stable-Baselines3 stores the space with a model, so its file says what it was trained on.
         """
         space = self.encoding.space()
         vars(space)["solitaire"] = {"game": self.game.name, "keywords": self.keywords}
+        record_starts(space, self._starts.unweighted)
         return space
 
     @property
@@ -202,10 +204,16 @@ class Batch:
         with self._lock:
             steps.seed(self.episodes, *check_seeds(seed, self._everyone, self.size))
 
-    def set_starts(self, starts: Any, weights: Any = None) -> None:
-        """Draw every later episode from these deals, decks and states; from all deals if None."""
+    def set_starts(self, starts: Any, weights: Any = None, space: Space[Any] | None = None) -> None:
+        """Draw every later episode from these deals, decks and states; from all deals if None.
+
+        `space` is one that `observation_space` returned. It then records these starts too.
+        """
         with self._lock:
+            before = self._starts.unweighted
             self._starts.set_starts(starts, weights)
+            if space is not None and self._starts.unweighted is not before:
+                record_starts(space, self._starts.unweighted)
 
     def reset(self, seed: Any = None, request: Any = None, which: Array | None = None) -> View:
         """Start new episodes.

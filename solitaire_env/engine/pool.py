@@ -122,6 +122,11 @@ class Starts:
         vars(twin).update(vars(self))
         return twin
 
+    @property
+    def unweighted(self) -> Pool:
+        """Every start, whether or not it can be drawn."""
+        return self._all
+
     def set_starts(self, starts: Any, weights: Any) -> None:
         game = self._game
         variant = self._settings.variant

@@ -146,7 +146,7 @@ class SolitaireEnv(gymnasium.Env[Array, Any]):
             starts: Deal numbers, decks and `State`s, in any mix; None for all deals again.
             weights: How often to draw each start; equally often by default.
         """
-        self.batch.set_starts(starts, weights)
+        self.batch.set_starts(starts, weights, self.observation_space)
 
     def get_state(self) -> State:
         """The game in play, with all the moves since it was dealt."""

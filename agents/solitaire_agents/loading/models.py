@@ -38,6 +38,8 @@ class Model(Agent):
         self.transforms = trained.transforms
         self.assumed = trained.assumed
         self.training = {"starts": trained.starts, "assumed": trained.assumed}
+        if hasattr(model, "num_timesteps"):
+            self.training["steps"] = int(model.num_timesteps)
         # The policy alone travels to other processes; the model would bring its buffers.
         self.policy = getattr(model, "policy", model)
         self.masked = takes_masks(model)

@@ -4,7 +4,7 @@ import inspect
 import re
 from collections.abc import Callable, Iterator
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, ClassVar
 
@@ -14,6 +14,7 @@ import numpy as np
 from solitaire_env import SolitaireEnv, State
 from solitaire_env.authoring import Array, Game
 from solitaire_env.engine.batch import Batch
+from solitaire_env.engine.past_starts import recorded_starts
 
 # These change neither observations nor actions. ActionMasker's masks are checked apart.
 _HARMLESS = """ActionMasker ClipReward HumanRendering Monitor NormalizeReward OrderEnforcing
@@ -88,7 +89,8 @@ def preprocessing_of(
         _check_against_records(model, game, found)
     except ValueError as error:
         raise ValueError(f"this {name} cannot be played as it was trained: {error}") from None
-    return found
+    starts = dict.fromkeys([*recorded_starts(model.observation_space), *found.starts])
+    return replace(found, starts=list(starts))
 
 
 def _from_spaces(model: Any, game: Game, obs: str | None) -> Preprocessing:
@@ -128,7 +130,11 @@ def _from_env(model: Any, env: Any, game: Game) -> Preprocessing:
         raise ValueError(f"{type(env).__name__} is not an environment of Stable-Baselines3's")
     if batch.game is not game:
         raise ValueError(f"its environment plays {batch.game.title}, not {game.title}")
-    starts = [item.deck if isinstance(item, State) else item for item in batch.starts]
+    # The games of a VecEnv may each have a pool of their own, and may have had others before.
+    spaces = [batch.observation_space(), env.observation_space]
+    if hasattr(env, "env_method") and "batch" not in vars(env):
+        spaces += env.get_attr("observation_space")
+    starts = [start for space in spaces for start in recorded_starts(space)]
     return Preprocessing(batch.keywords, transforms, starts=starts)
 
 

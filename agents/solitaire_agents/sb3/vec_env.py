@@ -128,7 +128,7 @@ class SolitaireVecEnv(VecEnv):
 
     def set_starts(self, starts: Any, weights: Any = None) -> None:
         """Draw every later episode from a pool, as `SolitaireEnv.set_starts` does."""
-        self.batch.set_starts(starts, weights)
+        self.batch.set_starts(starts, weights, self.observation_space)
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any

@@ -28,7 +28,8 @@ def save_agent(
     """Store a Stable-Baselines3 model, so that every command can play it, without torch.
 
     It stores `ActionScoringPolicy`, and `MlpPolicy` of PPO, A2C, MaskablePPO and DQN, with its
-    activation and the statistics of `VecNormalize`. Nothing is pickled.
+    activation, the statistics of `VecNormalize`, and the `starts` that it was trained on. Nothing
+    is pickled.
 
     Args:
         model: The model, with the environment that it was trained on.
@@ -114,6 +115,8 @@ def _weights(model: Any, game: Game, trained: Preprocessing) -> Weights:
     if not all(np.isfinite(array).all() for array in arrays.values()):
         raise ValueError("some of its weights are not finite")
     training = {"algo": type(model).__name__, "steps": int(model.num_timesteps)}
+    if trained.starts:
+        training["starts"] = trained.starts
     if trained.assumed:
         training["assumed"] = trained.assumed
     return replace(weights, arrays=arrays, options=options, training=training)

@@ -1,5 +1,7 @@
 """`save_agent`: a user's own model plays without torch exactly as it did with it."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -9,13 +11,16 @@ from gymnasium.spaces import Box
 from sb3_contrib import MaskablePPO, RecurrentPPO
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.torch_layers import FlattenExtractor
-from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
+from stable_baselines3.common.vec_env import DummyVecEnv, VecCheckNan, VecFrameStack, VecNormalize
 from torch import linspace, nn
 
-from solitaire_agents import evaluate, make_agent
+import helpers
+from solitaire_agents import benchmark, evaluate, make_agent
 from solitaire_agents.networks.weights import ACTIVATIONS
 from solitaire_agents.sb3 import ActionScoringPolicy, make_vec_env
 from solitaire_agents.training.saving import save_agent
+from solitaire_env import State, deck_of
+from solitaire_env.engine.past_starts import recorded_starts
 
 BRIEF = {"n_steps": 8, "batch_size": 32, "n_epochs": 2, "learning_rate": 0.01, "seed": 0}
 
@@ -111,3 +116,50 @@ def test_rules_that_are_unknown_are_not_stored_as_known(tmp_path):
     agent = make_agent(folder, "play-or-discard")
     assert agent.chosen == {}
     assert "came without its environment" in agent.training["assumed"]
+
+
+def one_by_one(**keywords):
+    """Only the second of the two games has the starts."""
+    make = partial(helpers.make, "play-or-discard")
+    return DummyVecEnv([make, partial(make, **keywords)])
+
+
+STARTS = [2, deck_of(3), State.new("play-or-discard", deal=4), 2**40]
+
+
+def assert_refused(agent, shared):
+    with pytest.raises(ValueError, match=f"trained on {shared} of the benchmark's 10 deals"):
+        benchmark({"mine": agent}, 10, games="play-or-discard")
+
+
+@pytest.mark.parametrize("wrap", [lambda env: env, VecCheckNan])
+def test_a_zip_and_a_saved_agent_remember_every_pool_of_starts(tmp_path, wrap):
+    games = envs(starts=STARTS)
+    model = PPO("MlpPolicy", wrap(games), **BRIEF).learn(64)
+    assert_refused(model, 3)
+    for later in ([4, 5], [deck_of(6)], None):
+        games.set_starts(later)
+    model.save(tmp_path / "model")
+    loaded = PPO.load(tmp_path / "model")
+    for index, each in enumerate([model, loaded, PPO.load(tmp_path / "model", env=envs())]):
+        assert_refused(each, 5)
+        assert_refused(save_agent(each, tmp_path / str(index)), 5)
+    assert "trained on 5 of these 10 deals" in str(evaluate(loaded, "play-or-discard", 10).notes)
+    assert benchmark(loaded, 2, games="play-or-discard").results[0].steps == 64
+
+
+def test_the_starts_of_any_single_environment_count(tmp_path):
+    assert_refused(PPO("MlpPolicy", one_by_one(starts=STARTS)), 3)
+    model = PPO("MlpPolicy", one_by_one())
+    model.env.env_method("set_starts", STARTS)
+    model.env.env_method("set_starts", None)
+    model.save(tmp_path / "model")
+    assert_refused(PPO.load(tmp_path / "model"), 3)
+
+
+def test_the_record_of_starts_grows_only_with_new_ones():
+    games = envs()
+    for first in range(200):
+        games.set_starts(range(first % 20, first % 20 + 10), np.arange(10) + first)
+    recorded = recorded_starts(games.observation_space)
+    assert set(recorded) == set(range(29)) and len(recorded) < 2 * 29
