@@ -63,3 +63,12 @@ def test_the_generalist_learns_in_a_short_run():
 @pytest.mark.slow
 def test_memory():
     assert_beats_random(example("memory.py 100000"))
+
+
+@needs_torch
+@pytest.mark.slow
+def test_exported_seeds_are_scored_as_one_entry(tmp_path):
+    pytest.importorskip("onnxscript")
+    printed = python(ROOT / "examples/export_onnx.py", 20, tmp_path / "exported").stdout
+    [lowest] = re.findall(r"^mine +3 +\S+ \((\S+) to", printed, re.MULTILINE)
+    assert float(lowest) > 0.1

@@ -73,7 +73,9 @@ def as_agent(policy: Any, game: Game, obs: str | None = None, **rules: Any) -> A
     _check_policy(policy)
     own = getattr(policy, "obs", None) or obs or next(iter(game.encodings))
     kind = _Batched if hasattr(policy, "act") else _Function
-    return kind(policy, game.name, check_choice("obs", own, game.encodings))
+    agent = kind(policy, game.name, check_choice("obs", own, game.encodings))
+    agent.training = getattr(policy, "training", {})
+    return agent
 
 
 def _is_model(policy: Any) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from helpers import random_game
-from solitaire_agents import NO_ACTION, Value, compare, evaluate, make_agent, shipped_weights
+from solitaire_agents import NO_ACTION, Agent, Value, compare, evaluate, make_agent, shipped_weights
 from solitaire_agents.evaluation.statistics import Luck, without_luck
 from solitaire_agents.judging.labels import label
 from solitaire_env import FIRST_TRAINING_DEAL, State, load_game, load_suite
@@ -180,6 +180,30 @@ def test_the_commands_take_a_judge(cli, command):
     assert found["results"][0]["loss_per_game"] > 0
     assert "ppo cannot judge" in cli(f"{command} --judge ppo", code=2).err
     assert "solver sees all cards" in cli(f"{command} --judge solver", code=2).err
+
+
+class OwnJudge(Agent):
+    """It gives win chances, and has no value network of ours."""
+
+    name = "own"
+    measure = "win chance"
+
+    def __init__(self):
+        super().__init__("golf", "cards")
+        self.inner = make_agent("value", "golf")
+
+    def choose(self, observations, masks):
+        return self.inner.act(observations, masks)
+
+    def weigh(self, observations, masks):
+        return self.inner.assess(observations, masks)
+
+
+def test_any_judge_of_labels_judges_an_evaluation():
+    assert np.nanmax(label([State.new("golf", deal=0)], OwnJudge())) > 0
+    own, shipped = (judged("greedy", 10, judge) for judge in (OwnJudge(), "value"))
+    assert own.results[0].loss_per_game == shipped.results[0].loss_per_game > 0
+    assert "not taken out for greedy, random: own has no value network" in own.notes[1]
 
 
 def test_a_game_with_no_afterstates_has_no_judge(monkeypatch):
