@@ -14,6 +14,10 @@ Two ways of reducing variance go with it:
 
 - Stratified sampling. At each depth, every hidden card is shown once before any is shown twice.
 - Common random numbers. Afterstates with the same hidden cards are shown them in the same orders.
+
+The race is enough to choose a move, but its values do not agree from one position of a turn to the
+next. So for `assess` each move gets the best rollouts among the afterstates that it can still lead
+to, and an afterstate's rollouts are the same in every position.
 """
 
 import math
@@ -25,7 +29,8 @@ from typing import Any, cast
 import numpy as np
 
 from solitaire_agents.networks.weights import Weights
-from solitaire_agents.players.turn import CHANCE, own_tree, uncertainty
+from solitaire_agents.players.agent import best_legal
+from solitaire_agents.players.turn import CHANCE, EXPANDED, new_tree, own_tree, uncertainty
 from solitaire_agents.players.value import MAX_SEARCH, SearchAgent, Value, described
 from solitaire_env import Simulator
 from solitaire_env.authoring import Array, Game, Record, bits, kernel
@@ -36,6 +41,7 @@ MAX_DEPTH = 52
 
 _MOST_CACHED = 100_000
 _MOST_CANDIDATES = 4
+_MOST_ASSESSED = 8  # afterstates that are rolled out for each move's chance
 _FIRST_ROUND = 24  # rollouts for each candidate
 # How far behind the best a candidate may be, at even chances.
 _NETWORK_MARGIN = 0.12  # by the network alone
@@ -103,6 +109,8 @@ class Lookahead(Planner):
         0
     """
 
+    _cards_seed = -1  # until it is seeded
+
     def __init__(
         self, weights: Weights | Value, effort: int = 200, depth: int = 8, search: int = 64
     ) -> None:
@@ -112,16 +120,69 @@ class Lookahead(Planner):
 
     def seed(self, seed: int) -> None:
         super().seed(seed)
-        self._cards_seed = int(self.rng.integers(2**63))
-        self._means: dict[object, float] = {}
+        cards_seed = int(self.rng.integers(2**63))
+        if cards_seed != self._cards_seed:
+            self._cards_seed = cards_seed
+            self._means: dict[object, float] = {}
 
     def action_values(self, sim: Simulator, masks: Array) -> Array:
-        return self._raced(sim.positions, masks, self.effort)
+        return self._raced(sim.positions, masks)
 
-    def _raced(self, positions: Array, masks: Array, effort: int) -> Array:
+    def weigh(self, observations: Array, masks: Array) -> Array:
+        sim = self._games_shown(observations, masks)
+        masks = masks & sim.masks()
+        positions = sim.positions
+        values = self.action_values(sim, masks)
+        choices = best_legal(values, masks)
+        for row in np.flatnonzero(~self._is_exact(positions) & masks.any(axis=1)):
+            chances = self._chances(positions[row : row + 1], masks[row])
+            # No move is rated above the one that it plays, nor level with it unless the race ties.
+            chosen = chances[choices[row]]
+            is_tied = values[row] == values[row, choices[row]]
+            values[row] = np.minimum(chances, np.where(is_tied, chosen, np.nextafter(chosen, 0)))
+        return np.clip(values, 0, 1)
+
+    @property
+    def _rollout_effort(self) -> int:
+        return self.effort
+
+    def _is_exact(self, positions: Array) -> Array:
+        """`[B]`: whether `action_values` gives each position's true chances."""
+        return self.value.solve_endgames(positions, np.zeros((len(positions), self.game.actions)))
+
+    def _rollouts(self) -> "Rollouts":
         # The first round cannot be shortened, so a smaller effort shortens its rollouts.
-        depth = min(self.depth, math.ceil(self.depth * effort / _FIRST_ROUND))
-        rollouts = Rollouts(self.value, self.rollout_search, depth, self._cards_seed, self._means)
+        depth = min(self.depth, math.ceil(self.depth * self._rollout_effort / _FIRST_ROUND))
+        return Rollouts(self.value, self.rollout_search, depth, self._cards_seed, self._means)
+
+    def _chances(self, position: Array, mask: Array) -> Array:
+        """`[num_actions]`: the best mean rollout that each action leads to from `[1]` position."""
+        begin = self.game.part("afterstates.begin", "looking ahead")
+        rollouts = self._rollouts()
+        tree = new_tree(self.game, self.value.search)
+        leaves = self.value.search_turn(position, tree)[1][0]
+        chances = np.zeros(self.game.actions)
+        for action in np.flatnonzero(mask & (leaves >= 0)).tolist():
+            after = position.copy()
+            shows_card = begin(after[0], action)
+            ends = tree.nodes[[leaves[action]]] if shows_card else self._best_afterstates(after)
+            for index, guess in enumerate(ends["value"]):
+                count = max(round(self._rollout_effort * uncertainty(guess)), _FIRST_ROUND)
+                mean = rollouts.mean_value(ends[index : index + 1], count)
+                chances[action] = max(chances[action], mean)
+        return chances
+
+    def _best_afterstates(self, position: Array) -> Array:
+        """The nodes at the end of the turn of `[1]` position that the network likes best."""
+        tree = new_tree(self.game, self.value.search)  # new, so that no earlier node is left in it
+        self.value.search_turn(position, tree)
+        leaves = tree.nodes[tree.nodes["has_value"] & (tree.nodes["kind"] != EXPANDED)]
+        best: Array = leaves[_close_to_the_best(leaves["value"], 0, _MOST_ASSESSED)]
+        return best
+
+    def _raced(self, positions: Array, masks: Array) -> Array:
+        effort = self._rollout_effort
+        rollouts = self._rollouts()
         tree = own_tree(self.game, self.value.search)
         all_values = np.empty(masks.shape)
         for row in range(len(positions)):
@@ -143,7 +204,7 @@ def _race(nodes: Array, leaves: Array, values: Array, rollouts: "Rollouts", effo
     count = _FIRST_ROUND
     while len(candidates) > 1:
         best = means.max()
-        close = _close_to_the_best(means, done)
+        close = _close_to_the_best(means, done, _MOST_CANDIDATES)
         candidates = candidates[close]
         means = means[close]
         count = max(min(count, round(effort * uncertainty(best)) - done), 1)
@@ -160,10 +221,10 @@ def _race(nodes: Array, leaves: Array, values: Array, rollouts: "Rollouts", effo
         count *= 2
 
 
-def _close_to_the_best(means: Array, done: int) -> Array:
+def _close_to_the_best(means: Array, done: int, most: int) -> Array:
     """The candidates that stay in the race after so many rollouts, the best first."""
     allowed = _ROLLOUT_MARGIN * (_FIRST_ROUND / done) ** 0.5 if done else _NETWORK_MARGIN
-    leaders = np.argsort(-means, kind="stable")[:_MOST_CANDIDATES]
+    leaders = np.argsort(-means, kind="stable")[:most]
     best = means[leaders[0]]
     close: Array = leaders[means[leaders] >= best - allowed * uncertainty(best)]
     return close

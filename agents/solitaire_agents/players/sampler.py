@@ -79,13 +79,13 @@ class Sampler(Lookahead):
 
     def action_values(self, sim: Simulator, masks: Array) -> Array:
         positions = sim.positions
-        all_values = self._raced(positions, masks, max(self.effort // 4, 1))
+        all_values = self._raced(positions, masks)
         solve_samples = sample_solver_for(self.game)
         stream = new_stream(int(self.rng.integers(2**63)))
         memory = (stream, new_workspace(self.game, 2**15), np.zeros(1, bool))
         for row, values in enumerate(all_values):
             legal = masks[row] & (values >= 0)
-            if legal.sum() < 2:
+            if not legal.any():
                 continue
             close = legal & (values >= _CLOSE * values[legal].max())
             moves = sum(1 << action for action in np.flatnonzero(close).tolist())
@@ -99,6 +99,16 @@ class Sampler(Lookahead):
                 values[legal] = self._blend(values[legal], wins[legal], close[legal])
         self.value.solve_endgames(positions, all_values)  # samples add nothing to an exact chance
         return all_values
+
+    @property
+    def _rollout_effort(self) -> int:
+        return max(self.effort // 4, 1)
+
+    def _is_exact(self, positions: Array) -> Array:
+        hidden_cards = self.game.part("hidden.cards", "solving guesses")
+        is_known = [hidden_cards(position).bit_count() <= 1 for position in positions]
+        exact: Array = super()._is_exact(positions) | np.array(is_known, bool)
+        return exact
 
     def _blend(self, values: Array, wins: Array, close: Array) -> Array:
         """Each opinion counts as a share of its own best. The best move keeps the best value."""
