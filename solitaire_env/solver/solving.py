@@ -219,16 +219,16 @@ def _verdicts(
     return [VERDICTS[verdict] for verdict in verdicts.tolist()]
 
 
-def winning_move(state: State, budget: int) -> tuple[str, int | None]:
-    """The verdict on a position under its game's own rules, and a move that wins, if any."""
+def winning_line(state: State, budget: int) -> tuple[str, list[int]]:
+    """The verdict on a position under its game's own rules, and the moves of a win, if any."""
     if not state.legal:
-        return "winnable" if state.won else "unwinnable", None
+        return "winnable" if state.won else "unwinnable", []
     game = load_game(state.game)
     solution = solve(game.name, state=state, budget=budget)
     if game.solved_as is not None and solution.verdict != "unwinnable":
         # The solver that stands in may win by moves that this game does not have.
         solution = _solution(_with_own_solver(game), state, budget, best=False)
-    return solution.verdict, next(iter(solution.actions), None)
+    return solution.verdict, solution.actions
 
 
 @cache

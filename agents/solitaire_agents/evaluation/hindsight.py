@@ -12,10 +12,11 @@ import numpy as np
 
 from solitaire_agents.evaluation.report import Report
 from solitaire_env import State, load_game
-from solitaire_env.solver.solving import winning_move
+from solitaire_env.solver.solving import winning_line
 
 _MOST_TRIED = 20
 _BUDGET = 2_000_000  # positions, which a person can wait for
+_SECOND_BUDGET = 6_000_000  # for the few moves that the first leaves in doubt
 
 
 class Blunder(NamedTuple):
@@ -55,14 +56,38 @@ def _turning_point(end: State, first: int) -> tuple[int, int | None, int]:
         there, or None if there is no such position; and the number that lead to the first one
         known to be lost. The solver left those in between undecided.
     """
-    solved = cache(lambda made: winning_move(end.before(made), _BUDGET))
+    safe, line, lost = _narrowed(end, first - 1, [], len(end.actions) + 1, _BUDGET)
+    if line and lost > safe + 1:
+        safe, line, lost = _narrowed(end, safe, line, lost, _SECOND_BUDGET)
+    return safe, line[0] if line else None, lost
+
+
+def _narrowed(
+    end: State, safe: int, line: list[int], lost: int, budget: int
+) -> tuple[int, list[int], int]:
+    """`safe`, a winning line from there, and `lost`, after solving positions in between."""
+    solved = cache(lambda made: winning_line(end.before(made), budget))
+
+    def verdict(made: int) -> str:
+        return solved(made)[0]
+
     positions = range(len(end.actions) + 1)
-    lost = bisect_left(positions, True, first, key=lambda made: solved(made)[0] == "unwinnable")
-    safe = lost - 1
-    if safe >= first and solved(safe)[0] == "unknown":
-        doubt = bisect_left(positions, True, first, safe, key=lambda made: solved(made)[1] is None)
+    lost = bisect_left(positions, True, safe + 1, lost, key=lambda m: verdict(m) == "unwinnable")
+    doubt = lost
+    if lost - 1 > safe and verdict(lost - 1) == "unknown":
+        doubt = bisect_left(positions, True, safe + 1, lost, key=lambda m: verdict(m) != "winnable")
+    if doubt - 1 > safe:
         safe = doubt - 1
-    return safe, solved(safe)[1] if safe >= first else None, lost
+        line = solved(safe)[1]
+
+    # Of the undecided positions, those on the winning line are winnable,
+    while line and safe + 1 < lost and end.actions[safe] == line[0]:
+        safe += 1
+        line = line[1:]
+    # and those with only forced moves before a lost one are lost.
+    while safe + 1 < lost <= len(end.actions) and len(end.before(lost - 1).legal) == 1:
+        lost -= 1
+    return safe, line, lost
 
 
 def blunders(report: Report, agent: str) -> Iterator[Blunder]:
@@ -83,7 +108,7 @@ def hindsight_of(end: State) -> Hindsight:
     solved = load_game(game.solved_as or game.name)
     if solved.pruning is None:
         return Hindsight(f"{game.title} has no solver to say if the deal could be won.")
-    verdict, _ = winning_move(end.before(0), _BUDGET)
+    verdict, _ = winning_line(end.before(0), _BUDGET)
     if verdict == "unwinnable":
         caveat = f" {solved.verdict_caveat}" if solved.verdict_caveat else ""
         return Hindsight(f"The deal could not be won, whatever you played.{caveat}")
@@ -96,11 +121,8 @@ def hindsight_of(end: State) -> Hindsight:
     last = f"{lost}, {end.moves()[lost - 1]},"
     if better is None:
         return Hindsight(f"{deal} After move {last} it could not.")
-    winning = end.before(safe).describe(better)
     if lost == safe + 1:
+        winning = end.before(safe).describe(better)
         return Hindsight(f"{deal} Move {last} threw it away; {winning} would have won.", safe)
-    return Hindsight(
-        f"{deal} At move {safe + 1}, {winning} would have won, and after move {last} nothing"
-        " would. The solver could not decide the positions in between.",
-        safe,
-    )
+    span = f"from {safe + 1} to {lost}"
+    return Hindsight(f"{deal} One of the moves {span} lost it; the solver cannot tell which.", safe)

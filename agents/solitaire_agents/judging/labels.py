@@ -10,11 +10,11 @@ import numpy as np
 
 from solitaire_agents.loading.adapters import load_agent
 from solitaire_agents.players.agent import Agent, check_adviser
-from solitaire_agents.players.value import FunctionValue, Value
+from solitaire_agents.players.value import FunctionValue, SearchAgent, Value
 from solitaire_env import Simulator, State, load_game
 from solitaire_env.authoring import Array, Game, Variant
 from solitaire_env.kernels.threads import cores
-from solitaire_env.solver.solving import BUDGET, winning_move
+from solitaire_env.solver.solving import BUDGET, winning_line
 from solitaire_env.states.state import stacked_positions
 
 SOLVER = "solver"
@@ -27,8 +27,12 @@ def is_solver(judge: Any) -> bool:
 
 
 def seed_from(agent: Agent, state: State) -> None:
-    """Seed an agent from what a player sees, so that it says the same whenever it is asked."""
-    agent.seed(agent.own_seed ^ zlib.crc32(str(state).encode()))
+    """Seed an agent so that it says the same whenever it is asked about this position."""
+    if isinstance(agent, SearchAgent):
+        # One seed for all positions, so that an afterstate has one chance however it is reached.
+        agent.seed(agent.own_seed)
+    else:
+        agent.seed(agent.own_seed ^ zlib.crc32(str(state).encode()))
 
 
 def load_judge(judge: Any, game: Game, variant: Variant) -> Agent:
@@ -112,7 +116,7 @@ def _verdicts(states: list[State], budget: int) -> Array:
     rows, actions = np.nonzero(masks)
     if sim.game.solved_as:  # the other game's verdicts do not hold under this one's rules
         following = (states[row].after(action) for row, action in np.argwhere(masks).tolist())
-        verdicts = [winning_move(state, budget)[0] for state in following]
+        verdicts = [winning_line(state, budget)[0] for state in following]
     else:
         after = sim[rows]
         after.step(actions)
