@@ -57,7 +57,7 @@ def builds_up(card: int, other: int) -> bool:
 
 
 def takes_the_whole_run(table: Table, card: int, column: int) -> bool:
-    """A move between columns takes all the face-up cards."""
+    """A move between columns takes all the face-up cards, unless it frees one to go up."""
     return pile_of(table, card) == WASTE or under(table, card) in (FACE_DOWN, NO_CARD)
 
 

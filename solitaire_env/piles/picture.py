@@ -99,11 +99,17 @@ def _steps(cards: list[int | None], spot: _Spot) -> list[tuple[int, int]]:
     return steps + [(0, 0)] * len(cards[-1:])
 
 
+def _pointed_at(design: Design, pile: int) -> str:
+    """What to call a pile that a person has pointed at. The picture shows no pile's number."""
+    named = design.piles[pile]
+    return f"that {named.kind}" if named.name[-1].isdigit() else named.called
+
+
 def _what_it_takes(design: Design, pile: int) -> str:
     """What a person is told who puts a card on a pile in a way that is no move."""
     moves = [move for move in design.card_moves if pile in move.targets]
     if not moves:
-        return f"no card is played to {design.piles[pile].called}"
+        return f"no card is played to {_pointed_at(design, pile)}"
     reasons = _reasons(moves)
     if design.piles[pile].suit is not None:
         reasons.append(f"each {design.piles[pile].kind} takes one suit")
@@ -118,7 +124,7 @@ def _why_stuck(table: Table, pile: int, card: int) -> str:
     if table.is_covered(pile):
         return "it is covered"
     if card != table.top(pile) and not design.piles[pile].runs:
-        return f"only the top card of {design.piles[pile].called} moves"
+        return f"only the top card of {_pointed_at(design, pile)} moves"
     return "; ".join(_reasons([move for move in design.card_moves if pile in move.sources]))
 
 

@@ -236,7 +236,10 @@ def refusal(position: Record, action: int) -> str:
     if up and (child := _lying_on(position, card)) is not None:
         return f"{name} lies under {card_text(child)}, which no other column takes"
     if where < COLUMNS and card != (first := run_of(position, where)[0]):
-        return f"{name} moves only with all of its column's face-up cards, from {card_text(first)}"
+        return (
+            f"{name} moves only with all of its column's face-up cards, from {card_text(first)},"
+            " unless it frees the card under it for its foundation"
+        )
     if not _is_king(card):
         return f"{name} goes only on {_parents(card)}, and neither is exposed"
     if where < COLUMNS and not position["face_down"][where]:
