@@ -48,9 +48,9 @@ main()
 
 
 @contextmanager
-def server(port=0):
+def server(port=0, agent="value"):
     """Gives its address."""
-    arguments = f"play pyramid --deal 0 --agent value --web --no-browser --port {port}".split()
+    arguments = f"play pyramid --deal 0 --agent {agent} --web --no-browser --port {port}".split()
     command = [sys.executable, "-c", WITH_A_USERS_GAME, *arguments]
     folder = ROOT / "tests/support/own_game"
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as process:
@@ -105,7 +105,7 @@ def new_page(browser):
         if not request.url.startswith(("http://127.0.0.1:", "file:", "blob:", "data:")):
             faults.append(request.url)
 
-    def open_page(url, phone=False, motion="reduce", size=None):
+    def open_page(url, phone=False, motion="no-preference", size=None):
         if (phone, motion) not in contexts:
             width, height = size or ((375, 667) if phone else (1280, 800))
             contexts[phone, motion] = browser.new_context(

@@ -1,24 +1,57 @@
 """Plays on the page as a person would."""
 
+import time
 from contextlib import contextmanager
 
+import pytest
 from playwright.sync_api import expect
 
 from helpers import random_game
-from solitaire_agents.ui.replay import with_symbols
+from solitaire_agents.ui.words import with_symbols
 from solitaire_env import State, load_game, saving, solve
 from solitaire_env.authoring import Move
 from solitaire_env.render.svg import scene_of
 
+HELD = 80  # milliseconds for which a person holds a press
+
 
 class Player:
-    def __init__(self, page, touch=False):
+    def __init__(self, page, touch=False, playing=True):
         self.page = page
         self.in_chromium = page.context.browser.browser_type.name == "chromium"
         self.touch = touch and self.in_chromium  # Playwright's taps do nothing in a stock Firefox
         self.status = page.get_by_role("status")
-        self.press = page.touchscreen.tap if self.touch else page.mouse.click
-        expect(page.locator("body[data-turn]")).to_be_attached()
+        self.devtools = page.context.new_cdp_session(page) if self.in_chromium else None
+        if playing:  # and not looking at a replay
+            expect(page.locator("body[data-turn]")).to_be_attached()
+
+    def press(self, x, y):
+        if not self.touch:
+            self.page.mouse.click(x, y, delay=HELD)
+            return
+        for kind, points in (("touchStart", [{"x": x, "y": y}]), ("touchEnd", [])):
+            self.devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+            self.page.wait_for_timeout(HELD if points else 0)
+
+    def click_in_time(self, place, clicks, period, held=HELD, settling=False):
+        """Clicks on one spot, `period` milliseconds apart, counted as a system counts them.
+
+        Each event carries its due time, so that a busy machine cannot slow the player down.
+        With `settling`, it cannot keep the table from being up to date at each press either.
+        """
+        if not self.in_chromium:
+            pytest.skip("a stock Firefox does not count Playwright's clicks")
+        x, y = self.point(place)
+        start = time.time()
+        for nth in range(clicks):
+            for kind, after in (("mousePressed", 0), ("mouseReleased", held)):
+                due = start + (nth * period + after) / 1000
+                time.sleep(max(due - time.time(), 0))
+                event = {"type": kind, "x": x, "y": y, "button": "left", "timestamp": due}
+                self.devtools.send("Input.dispatchMouseEvent", event | {"clickCount": nth + 1})
+            if settling:
+                self.settle()
+        self.settle()
 
     @contextmanager
     def change(self):
@@ -95,7 +128,7 @@ class Player:
             if len({other.action for other in moves if other.source == move.source}) > 1:
                 self.press(*self.point(move.target))
             elif self.touch and self.page.locator(".raised").count():
-                self.page.locator(".raised").tap()
+                self.press(*self.point(move.source))
 
     def play_through(self, end):
         for number, action in enumerate(end.actions):

@@ -5,8 +5,9 @@ from player import Player, moves_of
 from playwright.sync_api import expect
 
 from gestures import after, check_drop, first_moves, positions, where
-from solitaire_agents.ui.interactive import Gestures, piles_of, place_of
-from solitaire_agents.ui.replay import with_symbols
+from solitaire_agents.ui.gestures import Gestures
+from solitaire_agents.ui.scenes import piles_of, place_of
+from solitaire_agents.ui.words import with_symbols
 from solitaire_env import IllegalMoveError, card_number, game_names, load_game
 from solitaire_env.authoring import Move
 from solitaire_env.render.svg import scene_of
@@ -29,14 +30,15 @@ DROP_ALL = """async (drops) => {
     await queue.request(() => {});
     const refused = byId("status").classList.contains("refused");
     results.push({ moves: view.moves.slice(made), said: byId("status").textContent, refused });
-    if (view.moves.length > made) await goBack(() => keepMoves(made));
+    if (view.moves.length > made) await goBack(undo);
   }
   return results;
 }"""
 
 
 @pytest.mark.parametrize("game", [name for name in game_names() if load_game(name).layout])
-def test_every_movable_card_is_dropped_on_every_place(player, game):
+def test_every_movable_card_is_dropped_on_every_place(new_page, address, game):
+    player = Player(new_page(address, motion="reduce"))
     player.page.evaluate("byId('finishing').checked = false")
     for state in positions(game, range(2)):
         scene = scene_of(state)
@@ -116,16 +118,44 @@ def test_a_click_on_the_stock_turns_it_even_with_a_card_in_the_hand(player):
     expect(player.status).to_have_text("1. discard Q♣")
 
 
-def test_every_one_of_many_quick_clicks_on_the_stock_counts(player):
-    player.load(state := after("golf", 0))
-    mouse = player.page.mouse
-    mouse.move(*player.point(where(state, "stock")))
-    for nth in range(1, 11):
-        mouse.down(click_count=nth)
-        mouse.up(click_count=nth)
-        player.page.wait_for_timeout(300)
-    player.settle()
-    assert player.moves() == ["turn the stock"] * 10
+@pytest.mark.parametrize(("game", "deal"), [("scorpion", 33), ("klondike", 28), ("vegas", 28)])
+def test_a_legal_card_is_taken_well_below_its_column(player, game, deal):
+    player.load(state := after(game, deal))
+    legal = [m for m in scene_of(state) if isinstance(m, Move) and m.action in state.legal]
+    move = next(m for m in legal if " on " in state.describe(m.action))
+    with player.change():
+        player.drag(move.source, (move.target[0], 640))
+    assert player.moves() == moves_of(state.after(move.action))
+
+
+def test_picking_one_card_of_klondikes_stock_and_then_another_picks_the_other(player):
+    player.load(state := after("klondike", 28, draw=1))
+    stock = [int(card) for card in state.position["stock"]]
+    table = Gestures(state)
+    answers = {}
+    for number in stock:
+        try:
+            answers[number] = state.describe(table.move_meant(where(state, number)).action)
+        except IllegalMoveError as error:
+            answers[number] = str(error)
+    first = next(number for number in stock if answers[number].endswith("choose one"))
+    others = [number for number in stock if not answers[number].endswith("choose one")]
+    stuck = [number for number in others if number not in state.legal]
+    playable = next(number for number in others if number in state.legal)
+    for second in (stuck[0], stuck[-1], playable):  # in both rows
+        player.press(*player.point(where(state, first)))
+        expect(player.status).to_have_text("Choose one of the lit places.")
+        player.press(*player.point(where(state, second)))
+        expect(player.status).to_contain_text(with_symbols(answers[second]))
+
+
+def test_refusals_give_the_whole_rule_and_name_only_what_the_table_shows(player):
+    player.load(state := after("klondike", 28, "7C on 8H"))
+    player.drag(card(state, "7C"), card(state, "8D"))
+    expect(player.status).to_contain_text("unless it frees the card under it")
+    player.load(state := after("tripeaks", 0))
+    player.drag(card(state, "JH"), card(state, "5C"))
+    expect(player.status).to_have_text("J♥ cannot go on 5♣: no card is played to that place.")
 
 
 def test_a_press_that_slips_plays_nothing(player):
@@ -143,20 +173,6 @@ def test_a_card_that_goes_to_an_equivalent_place_says_why(player):
     player.load(state := after("klondike", 28))
     player.drag(card(state, "7C"), card(state, "8D"))
     expect(player.status).to_contain_text("1. 7♣ on 8♥. Both columns take the same cards")
-
-
-@pytest.mark.parametrize("delay", [0, 100])
-def test_a_double_click_plays_one_move(player, delay):
-    if not player.in_chromium:
-        pytest.skip("Playwright's double click is two single ones in a stock Firefox")
-    player.load(state := after("golf", 0))
-    player.page.mouse.dblclick(*player.point(where(state, "stock")), delay=delay)
-    player.settle()
-    assert player.moves() == ["turn the stock"]
-    player.load(state := after("klondike", 24))
-    player.page.mouse.dblclick(*player.point(card(state, "AH")), delay=delay)
-    player.settle()
-    assert player.moves() == ["A♥ to its foundation"]
 
 
 def test_a_card_in_the_hand_is_never_swapped_for_another_move(player):

@@ -13,6 +13,7 @@ from solitaire_agents import evaluate, make_agent
 from solitaire_agents.evaluation.pages import to_html
 from solitaire_agents.players.playing import playthrough
 from solitaire_agents.ui.replay import Replay
+from solitaire_agents.ui.words import outcome_of
 from solitaire_env import State, card_number, game_names, load_game, solve
 
 GAMES = [*dict.fromkeys([*game_names(), "high-or-low"])]
@@ -37,7 +38,7 @@ def test_winning_by_clicking(player, game):
     player.play_through(end)
     expect(page.locator("#verdict")).to_have_text("You won!")
     expect(page.locator("#yours")).to_contain_text(end.outcome())
-    expect(page.locator("#theirs")).to_have_text(re.compile(r"(Won|Lost), score \d+"))
+    expect(page.locator("#theirs")).to_have_text(re.compile(r"(Won|Lost|Ended ahead), score \d+"))
     assert player.moves() == moves_of(end)
 
 
@@ -47,7 +48,7 @@ def test_losing_by_tapping_on_a_phone(new_page, address, game):
     player = Player(page, touch=True)
     player.deal(end)
     player.play_through(end)
-    expect(page.locator("#yours")).to_contain_text(end.outcome())
+    expect(page.locator("#yours")).to_have_text(outcome_of(end))
     expect(player.status).to_contain_text("No move is left.")
     for shown in ("#verdict", "#again", "#status"):
         expect(page.locator(shown)).to_be_in_viewport(ratio=0.99)
@@ -72,7 +73,7 @@ def test_places_are_lit_and_a_refusal_names_its_rule(player):
 
 
 def test_dragging_and_gliding(new_page, address):
-    page = new_page(address, motion="no-preference")
+    page = new_page(address)
     player = Player(page)
     if page.evaluate("calm.matches"):
         pytest.skip("this browser has motion turned off")
@@ -178,7 +179,9 @@ def test_what_the_table_says_without_being_asked(player):
     expect(player.button("concede")).to_be_in_viewport(ratio=0.99)
     player.load(State.new("play-or-discard", deal=0).after(1))
     expect(player.page.locator("#moves")).to_contain_text("Q♣ to slot 5 Forced: discard 3♥")
+    expect(player.page.get_by_label("Forced moves")).to_be_hidden()
     player.load(State.new("klondike", deal=0))
+    expect(player.page.get_by_label("Forced moves")).to_be_visible()
     expect(player.page.get_by_label("grey cards are out of reach")).to_be_visible()
 
 
@@ -205,6 +208,7 @@ def test_vegas_shows_its_redeals_and_its_money(player):
     ends = (first_moves("vegas", deal, 999) for deal in count())
     player.load(end := next(end for end in ends if 11 <= end.score < 52))
     expect(page.locator("#yours")).to_contain_text(f"+${5 * end.score - 52}")
+    assert "Lost" not in page.locator("#yours").text_content() + player.status.text_content()
 
 
 def test_a_phone_shows_all_that_the_page_says(new_page, address):

@@ -156,18 +156,21 @@ def test_a_deal_that_is_cancelled_leaves_the_game_alone(player, by_key):
     assert_rests_at(player, OPENING.after(5))
 
 
-def test_undo_brings_back_a_game_after_restart_and_after_a_new_game(player):
-    player.play(OPENING, 5)
+@pytest.mark.parametrize("button", ["New game", "Rules"])
+def test_nothing_plays_behind_a_dialog(player, button):
+    player.load(state := State.new("pyramid", deal=106))  # whose first moves are forced
+    with slowed(player.page, "move") as asked:
+        player.page.get_by_label("Forced moves").check()
+        player.button("Agent plays").click()
+        asked()
+        player.button(button).click()
+        expect(player.page.get_by_role("dialog")).to_be_visible()
+    player.page.wait_for_timeout(2 * LONGEST_PAUSE)
+    assert player.moves() == []
     with player.change():
-        player.page.keyboard.press("r")
-    player.play(OPENING, 21)
-    player.deal(State.new("golf", deal=0))
-    player.page.reload()
-    for state in (OPENING.after(21), OPENING, OPENING.after(5), OPENING):
-        with Player(player.page).change():
-            player.button("Undo").click()
-        assert player.save() == state
-    expect(player.button("Undo")).to_be_disabled()
+        player.page.keyboard.press("Escape")
+    assert player.moves()[0] == moves_of(state.after(21))[0]
+    expect(player.button("Agent plays")).to_have_attribute("aria-pressed", "false")
 
 
 def test_a_reload_keeps_the_wish_for_deals_that_can_be_won(player):
@@ -254,6 +257,16 @@ def test_a_game_outlasts_the_server(new_page, own_server, state):
         assert player.save() == state.after(21)
 
 
+def test_a_hint_is_labelled_by_the_agent_that_gave_it(new_page, own_server):
+    with own_server() as address:
+        player = Player(new_page(address))
+    with own_server(urlsplit(address).port, agent="greedy"):
+        player.button("Hint").click()
+        expect(player.status).to_contain_text("Hint:")
+        title = player.page.locator("#advice-title").text_content()
+        assert title == "How likely the agent (greedy) is to choose each move:"
+
+
 def test_the_result_and_the_review_outlast_the_server(new_page, own_server):
     end = first_moves("pyramid", 0, 999)
     with own_server() as address:
@@ -266,8 +279,9 @@ def test_the_result_and_the_review_outlast_the_server(new_page, own_server):
     page.evaluate("compareEnd(view)")
     expect(player.status).to_contain_text("does not answer")
     expect(page.locator("#theirs")).to_have_text("No answer")
-    with own_server(urlsplit(address).port):
+    with own_server(urlsplit(address).port, agent="greedy"):
         expect(page.locator("#theirs")).to_contain_text("score")
+        expect(page.locator("#adviser")).to_have_text("Agent (greedy)")
         expect(player.status).to_contain_text("No move is left")
         opened.value.reload()
         expect(opened.value.get_by_role("status")).to_contain_text("Move 1 of")

@@ -1,7 +1,7 @@
 """What a drop must do, judged from where the cards lie before and after it."""
 
 from helpers import random_game
-from solitaire_agents.ui.interactive import piles_of, place_of
+from solitaire_agents.ui.scenes import piles_of, place_of
 from solitaire_env import State
 from solitaire_env.authoring import Card
 from solitaire_env.render.svg import scene_of

@@ -20,9 +20,9 @@ from solitaire_agents.evaluation.table import Ceiling
 from solitaire_agents.loading.adapters import load_agent
 from solitaire_agents.players.agent import Agent, check_adviser
 from solitaire_agents.players.playing import ask_until_it_acts, start_games
-from solitaire_agents.ui.interactive import heading
 from solitaire_agents.ui.replay import Replay
 from solitaire_agents.ui.review import review as review_game
+from solitaire_agents.ui.words import heading
 from solitaire_agents.utils.terminal import new_console, printable_lines, progress_bar, with_cards
 from solitaire_agents.utils.workers import Workers
 from solitaire_env import Simulator, State, load_game, saving
@@ -274,7 +274,7 @@ def review(
         str | None,
         Option(
             help="An agent or a run that gives win chances, or solver (sees all cards).",
-            show_default="value, or planner where no card is hidden",
+            show_default="best, as for hints",
         ),
     ] = None,
     json: o.Json = False,
@@ -286,7 +286,7 @@ def review(
     \b
     Examples:
       solitaire-rl review game.txt
-      solitaire-rl review game.txt --judge planner --out review.html
+      solitaire-rl review game.txt --judge value --out review.html
     """
     if out is not None and out.suffix.lower() not in (".html", ".htm"):
         raise ValueError(f"the name after --out must end in .html, unlike {out.name}")

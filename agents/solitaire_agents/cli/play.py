@@ -22,14 +22,9 @@ from solitaire_agents.evaluation.hindsight import hindsight_of
 from solitaire_agents.loading.adapters import load_agent
 from solitaire_agents.players.agent import Agent
 from solitaire_agents.players.playing import playthrough
-from solitaire_agents.ui.interactive import (
-    InteractiveGame,
-    heading,
-    name_of,
-    opinion_heading,
-    outcome_of,
-)
+from solitaire_agents.ui.interactive import InteractiveGame
 from solitaire_agents.ui.replay import Replay
+from solitaire_agents.ui.words import heading, name_of, opinion_heading, outcome_of
 from solitaire_agents.utils.terminal import new_console, printable, with_cards
 from solitaire_env import State, picture, saving
 from solitaire_env.render.frames import open_window
@@ -90,7 +85,8 @@ def play(
 
 
 def _in_browser(state: State, adviser: Agent, port: int, browse: bool) -> None:
-    from solitaire_agents.ui.server import Lobby, serve
+    from solitaire_agents.ui.lobby import Lobby
+    from solitaire_agents.ui.server import serve
 
     def ready(address: str) -> None:
         print(address, flush=True)

@@ -1,124 +1,25 @@
-"""A position as the data that the page draws, and a whole game as a page that replays it."""
+"""A whole game as a page that replays it."""
 
 import json
-import re
+from copy import copy, deepcopy
 from html import escape
 from pathlib import Path
 from string import Template
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from solitaire_agents.evaluation.report import labelled
 from solitaire_agents.players.agent import Agent
 from solitaire_agents.players.playing import opinion_of, playthrough
-from solitaire_agents.ui.interactive import (
-    Pile,
-    Place,
-    heading,
-    name_of,
-    opinion_heading,
-    outcome_of,
-    piles_of,
-    place_of,
-)
+from solitaire_agents.ui.pieces import Pieces, opinion_rows
 from solitaire_agents.ui.review import Review, positions_of
+from solitaire_agents.ui.words import heading, name_of, opinion_heading, outcome_of, with_symbols
 from solitaire_env import State
-from solitaire_env.authoring import Array, Caption, Card, Move, Space, cards
-from solitaire_env.render.svg import SVG_FIGURES, item_svg, scene_of
+from solitaire_env.authoring import Array
+from solitaire_env.render.svg import SVG_FIGURES
 from solitaire_env.states.state import check_state
 from solitaire_env.utils.files import write_atomically
-
-_MARKS = {"offer": ", on offer", "dim": ", out of reach"}
-
-
-class _Piece(NamedTuple):
-    key: str  # the same for one card wherever it lies, so that it can glide
-    kind: str
-    x: int
-    y: int
-    label: str
-    mark: str
-    pile: str  # the same for all pieces of one pile
-    drawing: int
-
-
-class Pieces:
-    """The pieces of one or more tables. Each is stored once, which keeps a replay small."""
-
-    def __init__(self) -> None:
-        self._drawings: dict[str, int] = {}
-        self._pieces: dict[_Piece, int] = {}
-
-    def table(self, state: State) -> dict[str, Any]:
-        """A position: its pieces' numbers, back to front, and its moves. Or else its text."""
-        if (scene := scene_of(state)) is None:
-            return {"pieces": [], "moves": [], "text": str(state)}
-        pieces: dict[str, _Piece] = {}
-        piles = piles_of(scene)
-        for item in scene:
-            if not isinstance(item, Move):
-                piece = self._piece(item, piles)
-                while piece.key in pieces:
-                    piece = piece._replace(key=f"{piece.key}+")
-                pieces[piece.key] = piece
-        front = {(p.x, p.y): p.key for p in pieces.values() if p.kind != "caption"}
-        moves = [
-            {
-                "action": int(move.action),
-                "source": front[move.source],
-                "target": front.get(move.target) if move.target else None,
-            }
-            for move in scene
-            if isinstance(move, Move) and move.source in front
-        ]
-        numbers = [self._pieces.setdefault(piece, len(self._pieces)) for piece in pieces.values()]
-        return {"pieces": numbers, "moves": moves, "text": None}
-
-    def listed(self) -> dict[str, Any]:
-        """What the tables' numbers stand for."""
-        return {"drawings": [*self._drawings], "pieces": [p._asdict() for p in self._pieces]}
-
-    def _piece(self, item: Card | Space | Caption, piles: dict[Place, Pile]) -> _Piece:
-        place = f"{item.x} {item.y}"
-        if isinstance(item, Caption):
-            key = f"caption {place}"
-            kind = "caption"
-            label = item.text
-        elif isinstance(item, Space):
-            key = f"space {place}"
-            kind = "space"
-            label = item.name or f"space {item.label}".strip()
-        elif item.card is None:
-            key = f"back {place}"
-            kind = "back"
-            label = "face-down card"
-        else:
-            key = cards.card_text(item.card)
-            kind = "card"
-            label = cards.card_name(item.card) + _MARKS.get(item.mark, "")
-        drawing = self._drawings.setdefault(item_svg(item), len(self._drawings))
-        mark = item.mark if isinstance(item, Card) else ""
-        pile = "" if isinstance(item, Caption) else str(place_of(piles[place_of(item)][0]))
-        return _Piece(key, kind, int(item.x), int(item.y), label, mark, pile, drawing)
-
-
-def with_symbols(text: str) -> str:
-    """Cards as their faces show them: TH becomes 10♥."""
-
-    def face(match: re.Match[str]) -> str:
-        return cards.card_symbols(cards.card_number(match[0])).replace("T", "10")
-
-    return re.sub(rf"\b{cards.CARD_PATTERN}\b", face, text)
-
-
-def opinion_rows(state: State, opinion: dict[int, float]) -> list[dict[str, Any]]:
-    """An agent's opinion with each move in words."""
-    return [
-        {"action": action, "words": with_symbols(state.describe(action)), "value": round(value, 4)}
-        for action, value in opinion.items()
-    ]
-
 
 STATIC = Path(__file__).parent / "static"
 
@@ -155,9 +56,7 @@ class Replay:
             if not isinstance(agent, Agent):
                 raise TypeError(f"agent must be an Agent, as make_agent gives, not {agent!r}")
             agent = agent.under(**check_state(state, agent.game).variant)
-            # The whole game comes first, as asking a random agent's opinion changes its choices.
-            *_, self.end = playthrough(agent, state)
-            commentary = _by_agent(agent, self.end)
+            self.end, commentary = _played_by(agent, state)
         else:
             self.end = state
             commentary = {}
@@ -193,12 +92,44 @@ class Replay:
         )
 
 
-def _by_agent(agent: Agent, end: State) -> dict[str, Any]:
-    commentary: dict[str, Any] = {"byline": f"Agent: {name_of(agent)}"}
+def _played_by(agent: Agent, start: State) -> tuple[State, dict[str, Any]]:
+    """The end of the agent's game, and its commentary.
+
+    The whole game comes first, as asking for an opinion may change the agent's later choices.
+    """
+    generators = {}  # as each was before the agent's move, so that its opinion has the same draws
+    for end in playthrough(agent, start):
+        generators[len(end.actions)] = deepcopy(agent.rng)
     if getattr(agent, "remembers", False):  # it cannot be asked about a position alone
-        return commentary
-    opinions = [opinion_of(agent, state) if state.legal else {} for state in positions_of(end)]
-    commentary |= {
+        return end, {"byline": f"Agent: {name_of(agent)}"}
+
+    opinions: list[dict[int, float]] = []
+    asked = copy(agent)
+    for made, state in enumerate(positions_of(end)):
+        asked.rng = generators.get(made, generators[len(end.actions)])
+        if not state.legal:
+            opinions.append({})
+        elif made < len(start.actions):
+            opinions.append(opinion_of(asked, state))
+        else:
+            opinions.append(_opinion_of_own_move(asked, state, end.actions[made]))
+    return end, _by_agent(agent, end, opinions)
+
+
+def _opinion_of_own_move(agent: Agent, state: State, played: int) -> dict[int, float]:
+    """The agent's opinion, with the move that it played first."""
+    kind = type(agent)
+    if kind.weigh is Agent.weigh and kind.assess is Agent.assess:
+        # Its opinion is only its choice, which it may not make a second time.
+        opinion = {action: float(action == played) for action in state.legal}
+    else:
+        opinion = opinion_of(agent, state)
+    return {played: opinion[played]} | opinion
+
+
+def _by_agent(agent: Agent, end: State, opinions: list[dict[int, float]]) -> dict[str, Any]:
+    commentary: dict[str, Any] = {
+        "byline": f"Agent: {name_of(agent)}",
         "opinion_heading": opinion_heading(agent),
         "opinions": [*map(opinion_rows, positions_of(end), opinions)],
     }

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from solitaire_agents.evaluation.hindsight import Hindsight, hindsight_of
-from solitaire_agents.evaluation.report import Columns, Tables, labelled, titled
+from solitaire_agents.evaluation.report import Columns, Tables, labelled
 from solitaire_agents.judging.labels import SOLVER, is_solver, label, load_judge, seed_from
 from solitaire_agents.judging.luck import LuckMeter
 from solitaire_agents.loading.catalogue import agent_names
 from solitaire_agents.players.agent import Agent
 from solitaire_agents.players.playing import opinion_of
+from solitaire_agents.ui.words import heading, outcome_of
 from solitaire_agents.utils.terminal import printable
 from solitaire_env import State, __version__, card_text, load_game
 from solitaire_env.authoring import Array
@@ -38,7 +39,8 @@ class Review(Tables):
         state: The game.
         judge: The judge's name.
         chances: `[moves + 1, num_actions]`: the win chance of each action in each position of the
-            game, the last one included. NaN is an illegal action, or an undecided one.
+            game, the last one included. NaN is an illegal action, or an undecided one. A played
+            move has at least the chance that followed it with no card shown, up to the best move's.
         cards: The `move`, `card` and `luck` of each card that a move showed.
         sees_all_cards: Whether the judge is the solver.
     """
@@ -61,7 +63,7 @@ class Review(Tables):
 
     @cached_property
     def best_chances(self) -> list[float]:
-        """That of each position, NaN if it is undecided. A finished game ends with its result."""
+        """Each position's best chance, or NaN if undecided. That of a game's end is its result."""
         best = []
         for state, chances in zip(positions_of(self.state), self.chances, strict=True):
             legal = chances[state.legal]
@@ -140,9 +142,7 @@ class Review(Tables):
 
     @property
     def title(self) -> str:
-        deal = "your deck" if self.state.deal is None else f"deal {self.state.deal}"
-        game = titled(self.state.game, deal, self.state.variant)
-        return f"{game}, judged by {labelled(self.judge, self.sees_all_cards)}"
+        return f"{heading(self.state)}, judged by {labelled(self.judge, self.sees_all_cards)}"
 
     def tables(self) -> list[Columns]:
         mistakes = self.mistakes()[:_LISTED]
@@ -163,7 +163,7 @@ class Review(Tables):
         return [table for table, rows in ((worst, mistakes), (greatest, swings)) if rows]
 
     def footnotes(self) -> list[str]:
-        lines = [f"{self.state.outcome() or 'Not finished'}. {self.totals()}", self.viewpoint()]
+        lines = [f"{outcome_of(self.state) or 'Not finished'}. {self.totals()}", self.viewpoint()]
         if self.hindsight:
             lines.append(f"Hindsight, by a solver that sees all cards: {self.hindsight.summary}")
         return lines
@@ -210,7 +210,7 @@ def review(state: State, judge: Any = None) -> Review:
         state: A game, finished or not.
         judge: An agent with a value network, its name or its run. It sees what the player saw.
             Or "solver", which sees all cards: to it every chance is 0 or 1, and nothing is luck.
-            By default "value", or "planner" in a game that hides no card.
+            By default "best", as for hints, or "value" in a game that has no planner.
 
     Examples:
         >>> end = evaluate("greedy", "golf", 1).state("greedy", 0)
@@ -223,11 +223,33 @@ def review(state: State, judge: Any = None) -> Review:
     if is_solver(judge):
         return Review(state, SOLVER, label(states, SOLVER), [], sees_all_cards=True)
     if judge is None:
-        can_plan = "planner" in agent_names(state.game)
-        judge = "planner" if can_plan and not _hides_cards(state) else "value"
+        judge = "best" if "planner" in agent_names(state.game) else "value"
     agent = load_judge(judge, load_game(state.game), state.variant)
     cards = _shown_cards(state, agent)
-    return Review(state, agent.name, np.array([_chances(agent, s) for s in states]), cards)
+    chances = np.array([_chances(agent, position) for position in states])
+    _credit_what_was_reached(chances, state, {card.move for card in cards})
+    return Review(state, agent.name, chances, cards)
+
+
+def _credit_what_was_reached(chances: Array, end: State, revealing: set[int]) -> None:
+    """Raise each played move's chance, in place, to the best that followed it with no card shown.
+
+    A judge's search is limited, so it may find only later what a move was worth. No move is raised
+    above the best one, and so the judge's own choice still has no loss.
+
+    Args:
+        chances: `[moves + 1, num_actions]`, with NaN for illegal actions.
+        end: The game.
+        revealing: The moves that showed a card, counted from 1.
+    """
+    reached = np.nanmax(chances[-1], initial=end.won)
+    for index, played in reversed([*enumerate(end.actions)]):
+        best = np.nanmax(chances[index])
+        if index + 1 in revealing:
+            reached = best
+        else:
+            chances[index, played] = np.clip(reached, chances[index, played], best)
+            reached = max(reached, best)
 
 
 def positions_of(end: State) -> list[State]:

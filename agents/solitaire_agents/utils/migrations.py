@@ -40,7 +40,7 @@ STORED_NAMES = {
     "runs.plan": "Plan",
     "runs.run": "Run RunExistsError",
     "training.loop": "UnfinishedWarning",
-    "ui.replay": "Pieces Replay _Piece",
+    "ui.replay": "Replay",
     "ui.review": "Review ShownCard",
     "utils.workers": "WorkerError",
 }

@@ -1,13 +1,15 @@
 """Clicks and drops make the move that was meant, or name the rule. tests/browser/ has the page."""
 
+import re
 from contextlib import suppress
 from itertools import product
 
 import pytest
 
 from gestures import after, check_drop, first_moves, items_of, positions, where
-from solitaire_agents.ui import interactive
-from solitaire_agents.ui.interactive import Gestures, piles_of, place_of
+from solitaire_agents.ui import gestures
+from solitaire_agents.ui.gestures import Gestures
+from solitaire_agents.ui.scenes import piles_of, place_of
 from solitaire_env import IllegalMoveError, card_number, card_text, game_names, load_game
 from solitaire_env.authoring import Card, Move, Space
 from solitaire_env.render.svg import scene_of
@@ -85,6 +87,8 @@ def test_a_drop_on_a_card_is_played_just_when_that_move_could_be_typed(game):
         (("klondike", 24), ("AH", "clubs foundation"), "AH to its foundation. each suit has"),
         (("klondike", 24), ("hearts foundation",), "No: a foundation is built up"),
         (("klondike", 28, "7C on 8H"), ("7C", "8D"), "No: 7C moves only with all of its column"),
+        (("klondike", 28, "7C on 8H"), ("7C",), "unless it frees the card under it for its"),
+        (("tripeaks", 0), ("JH", "AC"), "JH cannot go on AC: no card is played to that place"),
         (("klondike", 28, "7C on 8H"), ("JD", "column 1"), "only a king moves to an empty column"),
         (("klondike", 28, "AC up"), ("AC", "2D"), "no card comes back from it"),
         (("klondike", 28), ("AH",), "No: AH is out of reach"),
@@ -135,12 +139,23 @@ def test_a_card_that_cannot_be_picked_up_is_not_told_what_its_pile_takes(game):
                     assert "no card is played to" not in str(error)
 
 
+@pytest.mark.parametrize("game", ["vegas", "tripeaks", "black-hole"])
+def test_a_refusal_names_no_pile_by_a_number_that_the_table_lacks(game):
+    for state in positions(game, [0]):
+        table = Gestures(state)
+        for source, target in product(items_of(state), [None, *items_of(state)]):
+            try:
+                table.move_meant(source, target)
+            except IllegalMoveError as error:
+                assert not re.search(r"(place|pile) \d", str(error))
+
+
 def test_a_scene_with_no_rules_falls_back_on_the_notation(monkeypatch):
     state = after("pyramid", 10)
     places = offer, slot, other, stuck = (0, 0), (100, 0), (200, 0), (300, 0)
     scene = [Card(*offer, 0), Space(*slot), Space(*other), Card(*stuck, 1)]
     scene += [Move(0, offer, slot), Move(3, offer, other), Move(4, offer, other), Move(1, stuck)]
-    monkeypatch.setattr(interactive, "scene_of", lambda state: scene)
+    monkeypatch.setattr(gestures, "shared_scene", lambda state: scene)
     table = Gestures(state)
     assert table.move_meant(*places[:2]).action == 0
     assert table.unplaced() == [3, 4, 5, 21]

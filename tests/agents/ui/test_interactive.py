@@ -9,12 +9,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from gestures import first_moves
 from helpers import random_game
-from solitaire_agents import make_agent
+from solitaire_agents import Agent, make_agent
 from solitaire_agents.evaluation import hindsight
 from solitaire_agents.players.playing import playthrough
-from solitaire_agents.ui.interactive import InteractiveGame, opinion_heading
-from solitaire_agents.ui.replay import Replay, with_symbols
+from solitaire_agents.ui.interactive import InteractiveGame
+from solitaire_agents.ui.replay import Replay
+from solitaire_agents.ui.words import opinion_heading, outcome_of, with_symbols
 from solitaire_env import NO_ACTION, State, load_game, solve
 from solitaire_env.authoring import HEIGHT
 
@@ -68,24 +70,34 @@ def test_hindsight_names_the_move_that_lost():
     assert "could not be won" in hindsight.hindsight_of(hopeless).summary
 
 
+def test_hindsight_never_recommends_the_move_that_was_played():
+    summary, kept = hindsight.hindsight_of(first_moves("pyramid", 106, 999))
+    assert "Move 19, 3D to slot 4, threw it away; discard 3D would have won." in summary
+    assert kept == 18
+
+
 @pytest.mark.parametrize(
-    ("winnable", "lost", "words", "kept"),
+    ("winnable", "line_ends", "lost", "words", "kept"),
     [
-        (range(3), range(9, 99), r"could be won\. At move 3, .* after move 9,", 2),
-        (range(0), range(9, 99), r"could not tell .* After move 9,", None),
-        ({*range(41)} - {30}, range(41, 99), r"Move 41, .* threw it away", 40),
+        (range(3), 14, range(27, 99), r"won\. One of the moves from 15 to 24 lost it;", 14),
+        (range(3), 18, range(22, 99), r"Move 19, 3D to slot 4, threw it away; discard 3D", 18),
+        (range(0), 0, range(19, 99), r"could not tell .* After move 19,", None),
+        ({*range(41)} - {30}, 40, range(41, 99), r"Move 41, .* threw it away", 40),
     ],
 )
-def test_hindsight_goes_on_past_undecided_positions(monkeypatch, winnable, lost, words, kept):
-    def winning_move(state, budget):
-        if len(state.actions) in winnable:
-            return "winnable", state.legal[0]
-        return "unwinnable" if len(state.actions) in lost else "unknown", None
+def test_hindsight_carries_a_line_past_undecided_positions(
+    monkeypatch, winnable, line_ends, lost, words, kept
+):
+    """The line follows the game for `line_ends` moves. Its only choices are 12, 15, 19, 24..."""
+    end = first_moves("pyramid", 106, 999)
 
-    monkeypatch.setattr(hindsight, "winning_move", winning_move)
-    end = State.new("pyramid", deal=106)
-    while end.legal:
-        end = end.after(end.legal[0])
+    def winning_line(state, budget):
+        made = len(state.actions)
+        if made in winnable:
+            return "winnable", [*end.actions[made:line_ends], 21]
+        return "unwinnable" if made in lost else "unknown", []
+
+    monkeypatch.setattr(hindsight, "winning_line", winning_line)
     summary, last_chance = hindsight.hindsight_of(end)
     assert re.search(words, summary)
     assert last_chance == kept
@@ -171,6 +183,36 @@ def test_a_replay_goes_on_from_a_state_and_keeps_names_as_text():
     assert ElementTree.fromstring(replay._repr_html_()).get("sandbox") == "allow-scripts"
     with pytest.raises(ValueError, match="from the game 'scorpion'"):
         Replay(State.new("scorpion", deal=0), agent)
+
+
+class Fickle(Agent):
+    """Its choices come from a generator that nothing else can set."""
+
+    draws = np.random.default_rng(0)
+
+    def choose(self, observations, masks):
+        return (self.draws.random(masks.shape) * masks).argmax(axis=1)
+
+
+@pytest.mark.parametrize(
+    ("name", "game", "deal"),
+    [("random", "pyramid", 0), ("fickle", "pyramid", 0), ("planner@0.1", "scorpion", 33)],
+)
+def test_a_replay_ranks_first_the_move_that_its_agent_played(name, game, deal):
+    agent = Fickle(game, "cards") if name == "fickle" else make_agent(name, game)
+    page = Replay(State.new(game, deal=deal), agent).html
+    shown = json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])
+    for opinion, played in zip(shown["opinions"][:-1], shown["actions"], strict=True):
+        assert opinion[0]["action"] == played
+        assert opinion[0]["value"] == max(row["value"] for row in opinion)
+
+
+def test_a_game_that_made_money_is_not_called_lost():
+    ends = [first_moves("vegas", deal, 999) for deal in range(30)]
+    ahead = next(end for end in ends if 11 <= end.score < 52)
+    behind = next(end for end in ends if end.score < 11)
+    assert outcome_of(ahead).startswith(f"Ended ahead, score {ahead.score} (+$")
+    assert outcome_of(behind).startswith(f"Lost, score {behind.score} (-$")
 
 
 def test_an_agent_that_sees_hidden_cards_is_labelled():

@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from helpers import random_game
+from helpers import ROOT, random_game, seen
 from solitaire_agents import Replay, evaluate, label, make_agent
 from solitaire_agents.judging.luck import LuckMeter
-from solitaire_agents.ui.review import review
+from solitaire_agents.ui.interactive import InteractiveGame
+from solitaire_agents.ui.review import positions_of, review
 from solitaire_env import State, saving
 
 WINNABLE = 3
@@ -20,7 +21,7 @@ def end():
 
 
 def test_a_row_has_the_moves_chance_beside_the_best_and_the_luck_that_followed(end):
-    rows = review(end).rows()
+    rows = review(end, "value").rows()
     chances = label(map(end.before, range(len(end.actions))))
     moves, _, luck = LuckMeter(make_agent("value", "golf")).of_cards(
         np.array(end.deck, np.int8), np.array(end.actions, np.uint8)
@@ -54,7 +55,7 @@ def test_the_openings_chance_the_swings_and_the_losses_add_up_to_the_result(end,
     state = end if finished else end.before(12)
     reviewed = review(state)
     rows = reviewed.rows()
-    result = float(state.won) if finished else np.nanmax(label([state]))
+    result = float(state.won) if finished else np.nanmax(label([state], "best"))
     swings = sum(row["swing"] for row in rows)
     assert rows[0]["best_chance"] + swings - reviewed.loss == pytest.approx(result)
     assert all(0 <= row["chance"] + row["swing"] <= 1 for row in rows)
@@ -71,6 +72,70 @@ def test_the_review_of_an_unfinished_game_tells_nothing_of_its_hidden_cards(end,
     assert review(state).to_dict() == review(twin).to_dict()
     assert Replay(review(state)).html == Replay(review(twin)).html
     assert "Not finished" in str(review(state))
+
+
+@pytest.fixture(scope="module")
+def vegas_planner():
+    """One for all tests, as it remembers its rollouts."""
+    return make_agent("best", "vegas")
+
+
+@pytest.fixture(scope="module", params=["vegas_same_table", "vegas_saw"])
+def vegas(request, vegas_planner):
+    return review(saving.load(ROOT / f"tests/cases/reviews/{request.param}.txt"), vegas_planner)
+
+
+def test_a_move_that_shows_no_card_has_the_chance_of_the_position_after_it(vegas, vegas_planner):
+    """In hints, which know nothing of what is played next."""
+    game = InteractiveGame(vegas.state, vegas_planner)
+    hints = [game.hint(state).opinion for state in positions_of(vegas.state)[:-1]]
+    gaps = [
+        abs(max(hints[move].values()) - hints[move - 1][played])
+        for move, played in enumerate(vegas.state.actions[:-1], 1)
+        if not vegas.shown_by(move)
+    ]
+    assert len(gaps) > 25
+    assert max(gaps) < 0.04
+    assert np.mean(gaps) < 0.01
+
+
+@pytest.mark.parametrize("judge", ["best", "value"])
+def test_a_move_is_no_mistake_if_the_position_after_it_is_worth_the_better_move(vegas, judge):
+    reviewed = vegas if judge == "best" else review(vegas.state, judge)
+    for row in reviewed.rows():
+        if not reviewed.shown_by(row["move"]):
+            shortfall = row["best_chance"] - reviewed.best_chances[row["move"]]
+            assert row["loss"] <= max(shortfall, 0)
+
+
+def test_what_a_short_search_finds_only_later_is_credited_to_the_moves_before(end):
+    judge = make_agent("value", "golf")
+    judge.search = 1
+    reviewed = review(end, judge)
+    chances = label(positions_of(end)[:-1], judge)
+    judged = chances[np.arange(len(chances)), end.actions]
+    raised = [row for row in reviewed.rows() if row["chance"] != judged[row["move"] - 1]]
+    assert raised
+    for row in raised:
+        assert not reviewed.shown_by(row["move"])
+        assert row["best_chance"] == np.nanmax(chances[row["move"] - 1]) >= row["chance"]
+
+
+@pytest.mark.parametrize(("game", "deal"), [("golf", 14), ("scorpion", 33), ("tripeaks", 0)])
+def test_the_default_judge_finds_no_fault_with_the_default_hints(game, deal):
+    playing = InteractiveGame(State.new(game, deal=deal), make_agent("best", game))
+    while playing.state.legal:
+        playing.play(playing.hint(playing.state).action)
+    assert review(playing.state).loss == 0
+    assert playing.agents_game(playing.state) == playing.state
+
+
+def test_a_planners_labels_are_its_assessments_and_rank_its_own_move_first(end):
+    planner = make_agent("planner", "golf")
+    states = positions_of(end)[:-1]
+    for state, labels in zip(states, label(states, planner), strict=True):
+        np.testing.assert_array_equal(labels, planner.assess(*seen(state))[0])
+        assert labels[planner.act(*seen(state))[0]] == np.nanmax(labels)
 
 
 def test_the_solver_blames_one_move_and_says_that_it_sees_all_cards(end):

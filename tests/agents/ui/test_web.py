@@ -8,6 +8,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from threading import Event, Thread
+from unittest.mock import Mock
 
 import httpx
 import pytest
@@ -15,9 +16,11 @@ from starlette.testclient import TestClient
 
 from helpers import random_game
 from solitaire_agents import make_agent
-from solitaire_agents.ui import server as web
-from solitaire_agents.ui.server import MAX_REQUEST_BYTES, Lobby, make_app
-from solitaire_env import State, saving
+from solitaire_agents.ui import lobby
+from solitaire_agents.ui.lobby import Lobby
+from solitaire_agents.ui.routes import MAX_REQUEST_BYTES
+from solitaire_agents.ui.server import make_app
+from solitaire_env import State, load_game, saving
 
 OPENING = State.new("pyramid", deal=0)
 HERE = "http://127.0.0.1:8000"
@@ -135,7 +138,7 @@ def test_replies_do_not_depend_on_hidden_cards(client, game, hidden):
 
 
 def test_the_least_used_game_is_forgotten(client, monkeypatch):
-    monkeypatch.setattr(web, "MAX_GAMES", 2)
+    monkeypatch.setattr(lobby, "MAX_GAMES", 2)
     first, second = new_game(client), new_game(client)
     client.get(first)
     third = new_game(client)
@@ -153,6 +156,17 @@ def test_a_game_is_resumed_as_a_copy_with_its_automatic_moves(client):
     assert client.get(game).json() == view
 
 
+def test_undo_late_in_a_game_describes_no_earlier_move(client, monkeypatch):
+    late = random_game("pyramid", 0, moves=30)
+    saved = saving.to_text(late.before(-1))
+    key = client.post("/api/load", content=saving.to_text(late)).json()["key"]
+    notation = load_game("pyramid").notation
+    monkeypatch.setattr(notation, "describe", describe := Mock(wraps=notation.describe))
+    view = client.post(f"/api/games/{key}/undo", json={"turn": 0}).json()
+    assert view["saved"] == saved
+    assert describe.call_count == len(view["legal"])
+
+
 def test_a_review_waits_for_the_end(client):
     reply = client.get("/review", params={"game": saving.to_text(OPENING)})
     assert reply.text.startswith("There is no review: a review says what is hidden")
@@ -167,7 +181,7 @@ def test_the_hints_agent_judges_and_finds_no_fault_with_its_hints():
     reviewed = games.review(game.state)
     assert (reviewed.judge, reviewed.loss) == ("planner@0.1", 0)
     assert game.agents_game(game.state) == game.state
-    assert Lobby(opening, make_agent("greedy", "golf")).review(game.state).judge == "value"
+    assert Lobby(opening, make_agent("greedy", "golf")).review(game.state).judge == "planner"
 
 
 def test_a_planner_with_an_effort_gets_the_weights_for_the_rules_in_play():

@@ -1,6 +1,8 @@
 // The dialogs.
 "use strict";
 
+const openDialog = () => document.querySelector("dialog[open]");
+
 function showRules(view) {
   byId("rules-heading").textContent = view.title;
   // A user's rules may be broken for a terminal: join the lines that end in mid-sentence.

@@ -10,27 +10,29 @@ const OWN_PILE = "Put back: a card does not move within its own pile.";
 class Hand {
   /** `gesture(source, target)` gets pieces, and no target for a click. `say()` clears its words. */
   constructor(table, gesture, say) {
-    Object.assign(this, { table, gesture, say, legal: new Map(), held: null, drag: null });
+    Object.assign(this, { table, gesture, say, legal: new Map(), held: null, drag: null, pressed: null });
     const keyOf = (event) => event.target.closest(".piece")?.dataset.key;
     const on = (type, handle) => table.root.addEventListener(type, (e) => handle(keyOf(e), e));
-    on("click", (key, event) => {
-      if (!event.detail) this.#choose(key); // from a screen reader
-      else if (!this.noClick) this.#choose(key, this.byFinger);
-    });
+    on("click", (key, event) => !event.detail && this.#choose(key)); // from a screen reader
+    // A browser sends no click if the piece that was pressed has left the table since.
+    on("mouseup", (key, event) => event.button === 0 && this.#click(event));
     on("keydown", (key, event) => this.#press(key, event));
     on("pointerover", (key, event) => event.pointerType === "mouse" && this.#preview(key));
     on("pointerleave", () => this.#preview());
     on("focusin", (key, event) => event.target.matches(":focus-visible") && this.#preview(key));
-    on("pointerdown", (key, event) => this.#grab(key, event));
+    on("pointerdown", (key, event) => this.#grab(event));
     addEventListener("pointermove", (event) => this.#carry(event));
     addEventListener("pointerup", (event) => this.#drop(event));
-    addEventListener("pointercancel", () => this.drag?.carried ? this.putDown() : (this.drag = null));
+    addEventListener("pointercancel", () => {
+      if (this.drag?.carried) this.putDown();
+      this.drag = null;
+    });
   }
 
   /** Take up the table as it now lies. `legal` maps each legal action to its words. */
   take(legal, turnedStock) {
     // A press that has begun was meant for the table before, unless it goes on turning the stock.
-    if (!turnedStock || this.pressed !== turnedStock.key) this.noClick = true;
+    if (!turnedStock || !this.pressed?.onStock) this.pressed = null;
     Object.assign(this, { legal, held: null, raised: false, drag: null, advised: null });
     this.#offer();
   }
@@ -97,15 +99,37 @@ class Hand {
     else this.table.point(this.advised);
   }
 
+  /** The piece that is under the pointer. A raised card lies in front of its neighbours. */
+  #pieceAt(x, y) {
+    const raised = document.elementFromPoint(x - scrollX, y - scrollY)?.closest(".raised");
+    return this.table.pieces.get(raised?.dataset.key) ?? this.table.pieceAt(x, y);
+  }
+
+  #click(event) {
+    const { pressed, skippedStock } = this;
+    this.pressed = null;
+    this.skippedStock = false;
+    if (!pressed) return;
+    const piece = this.#pieceAt(pressed.x, pressed.y);
+    const isQuick = pressed.onStock || piece?.mark === "offer";
+    const isDouble = isQuick ? isDoubleClickOnStock(event) : isDoubleClick(event);
+    if (isDouble && !this.raised) {
+      this.skippedStock = pressed.onStock;
+      return;
+    }
+    lastClick = event.timeStamp;
+    // A third click shows that the first two were no double click after all.
+    if (skippedStock && pressed.onStock && pressesInRun === 3) this.#choose(piece?.key);
+    this.#choose(piece?.key, pressed.byFinger);
+  }
+
   #choose(key, byFinger = false) {
     const piece = this.table.pieces.get(key);
     const held = this.table.pieces.get(this.held);
     const hasChoice = new Set(this.#legalFrom(key).map((move) => move.action)).size > 1;
     const confirmed = piece === held && this.raised && !hasChoice;
     const isTarget = this.#from(this.held).some((move) => move.target === key);
-    // A tap beside a raised card is a second try at picking one up.
-    const isSecondTry = this.raised && piece?.pile === held.pile;
-    const putting = held && piece && (isTarget || !(isSecondTry || this.table.isStock(piece)));
+    const putting = held && piece && (isTarget || !this.#picksAgain(held, piece));
     this.putDown();
     if (!piece || !this.legal.size) return;
     if (confirmed) return this.gesture(piece);
@@ -115,6 +139,15 @@ class Hand {
     if (!hasChoice && !raised) return this.gesture(piece);
     this.#hold(key, raised);
     this.say(hasChoice ? "Choose one of the lit places." : "Tap the card again to play it.");
+  }
+
+  /** Whether a click on a piece, with a card in the hand, means that piece instead. */
+  #picksAgain(held, piece) {
+    if (this.table.isStock(piece)) return true;
+    if (this.raised && piece.pile === held.pile) return true; // the finger had missed
+    // Cards with no space under them, as in Klondike's open stock, are not built on.
+    const liesLoose = (card) => this.table.pileOf(card)[0].kind === "card";
+    return liesLoose(held) && liesLoose(piece);
   }
 
   #isSliver(piece) {
@@ -152,14 +185,14 @@ class Hand {
   }
 
   /** Any card can be picked up, so that the attempt is answered with its rule. */
-  #grab(key, event) {
+  #grab(event) {
     if (!event.isPrimary) return;
-    const piece = this.table.pieces.get(key);
-    this.noClick = false;
-    this.pressed = key;
-    this.byFinger = event.pointerType === "touch";
+    const { pageX: x, pageY: y } = event;
+    const piece = this.#pieceAt(x, y);
+    const onStock = Boolean(piece) && this.table.isStock(piece);
+    this.pressed = { x, y, onStock, byFinger: event.pointerType === "touch" };
     if (event.button === 0 && this.legal.size && piece && piece.kind !== "space") {
-      this.drag = { piece, x: event.pageX, y: event.pageY };
+      this.drag = { piece, x, y };
     }
   }
 
@@ -173,7 +206,7 @@ class Hand {
       const { piece } = drag;
       const liesOn = (other) => other.x === piece.x && other.depth >= piece.depth;
       drag.carried = this.table.pileOf(piece).filter(liesOn);
-      this.noClick = true; // the browser follows a drag with a click
+      this.pressed = null; // a drag is no click
       this.#hold(piece.key);
     }
     for (const { node } of drag.carried) {
@@ -185,13 +218,19 @@ class Hand {
     for (const piece of this.table.pieces.values()) piece.node.classList.toggle("under", piece === top);
   }
 
-  /** The piece that the carried card covers most of. Those carried stand for its own place. */
+  /**
+   * The piece that the carried card covers most of. Those carried stand for its own place.
+   * An empty pile, and one that takes the card, count with the bare table below them.
+   */
   #placeUnder({ piece, carried, across, down }) {
     const card = this.table.boxOf(piece);
     let most = LEAST_OVERLAP * card.width * card.height;
     let under = null;
+    const targets = this.#legalFrom(piece.key).map((move) => move.target);
     for (const other of this.table.pieces.values()) {
-      const box = this.table.dropBoxOf(other);
+      const isEmpty = other.kind === "space" && this.table.pileOf(other).length === 1;
+      const takesLane = isEmpty || targets.includes(other.key);
+      const box = takesLane ? this.table.laneOf(other) : this.table.boxOf(other);
       const width = card.width - Math.abs(card.left + across - box.left);
       const top = Math.max(card.top + down, box.top);
       const height = Math.min(card.top + down + card.height, box.top + box.height) - top;

@@ -44,13 +44,22 @@ function statusOf(view) {
 
 const forcedText = (moves) => (moves.length ? `Forced: ${moves.join(", ")}` : "");
 
-/** Forced moves have no number, as they are no choice of the player's. */
-function moveList({ moves, forced_moves: forced }) {
-  return ["", ...moves].flatMap((words, value) => {
-    const line = element("li", { value, className: value ? "" : "dealt" }, words);
-    if (forced[value].length) line.append(" ", element("small", {}, forcedText(forced[value])));
-    return line.textContent ? [line] : [];
-  });
+const listedMoves = []; // the `words`, `forced` and `node` of the deal and of each move
+
+/** Only the lines that differ are made anew. Forced moves have no number, as they are no choice. */
+function showMoves({ moves, forced_moves }) {
+  const lines = ["", ...moves].map((words, i) => ({ words, forced: forcedText(forced_moves[i]) }));
+  const differs = ({ words, forced }, i) => words !== lines[i]?.words || forced !== lines[i].forced;
+  const firstChanged = listedMoves.findIndex(differs);
+  if (firstChanged >= 0) for (const { node } of listedMoves.splice(firstChanged)) node.remove();
+  for (const { words, forced } of lines.slice(listedMoves.length)) {
+    const value = listedMoves.length;
+    const node = element("li", { value, className: value ? "" : "dealt" }, words);
+    if (forced) node.append(" ", element("small", {}, forced));
+    if (node.textContent) byId("moves").append(node);
+    listedMoves.push({ words, forced, node });
+  }
+  byId("moves").scrollTop = byId("moves").scrollHeight;
 }
 
 function showPanels(view, hasEarlierGame) {
@@ -59,11 +68,12 @@ function showPanels(view, hasEarlierGame) {
   byId("deal").textContent = view.heading.slice(view.title.length + 2);
   const standing = [`Score ${view.score}`, view.status, `Moves ${view.moves.length}`];
   byId("standing").textContent = standing.filter(Boolean).join(" · ");
-  byId("moves").replaceChildren(...moveList(view));
-  byId("moves").scrollTop = byId("moves").scrollHeight;
-  byId("undo").disabled = !view.can_undo && !hasEarlierGame;
+  showMoves(view);
+  byId("undo").disabled = !view.can_undo;
+  byId("earlier").disabled = !hasEarlierGame;
   byId("restart").disabled = !view.moves.length;
   byId("hint").disabled = byId("agent").disabled = !view.legal.length;
+  byId("forced").parentNode.hidden = view.makes_forced_moves;
   byId("finishing").parentNode.hidden = !view.foundations;
   byId("result").hidden = byId("banner").hidden = !view.outcome;
 }
@@ -77,14 +87,14 @@ function showThinking() {
 }
 
 /** `point(action)` lights a move on the table, and `play(action)` makes it. */
-function showAdvice(view, { action, opinion }, point, play) {
+function showAdvice({ action, heading, opinion }, point, play) {
   const rows = opinionRows(opinion, action, "button");
   for (const [i, row] of rows.entries()) {
     row.onclick = () => play(opinion[i].action);
     row.onpointerenter = row.onfocus = () => point(opinion[i].action);
     row.onpointerleave = () => point(action);
   }
-  byId("advice-title").textContent = view.opinion_heading;
+  byId("advice-title").textContent = heading;
   byId("opinion").replaceChildren(...rows);
   byId("advice").hidden = false;
 }

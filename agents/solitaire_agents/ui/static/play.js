@@ -3,9 +3,7 @@
 "use strict";
 
 const PAUSE = { forced: 450, finishing: 110, agent: 550, retry: 2000 }; // milliseconds
-// Milliseconds from a click to the next press. People click through a stock quickly, and mean it.
-const DOUBLE_CLICK = { card: 500, stock: 180 };
-const KEYS = { n: "new", "?": "rules", u: "undo", r: "restart", h: "hint", a: "agent" };
+const KEYS = { n: "new", e: "earlier", "?": "rules", u: "undo", r: "restart", h: "hint", a: "agent" };
 
 const game = new TabGame();
 const queue = new Queue(stopWith, goOn);
@@ -92,33 +90,35 @@ function goBack(step) {
   });
 }
 
-async function keepMoves(moves) {
-  show(game.adopt(await game.ask("back", { moves })));
-  say(moves ? "Taken back." : "Back at the deal.");
-}
-
 async function undo() {
-  if (view.can_undo) {
-    show(game.adopt(await game.ask("undo")));
-    say(view.moves.length ? "Taken back." : "Back at the deal.");
-  } else if (game.record.earlier?.length) {
-    show(await game.bringBack());
-    say(`Your earlier game is back. ${statusOf(view)}`);
-  }
+  if (!view.can_undo) return;
+  show(game.adopt(await game.ask("undo")));
+  say(view.moves.length ? "Taken back." : "Back at the deal.");
 }
 
-async function restart() {
-  const next = await game.ask("back", { moves: 0 });
-  const hadMoves = view.can_undo;
-  if (hadMoves) game.setAside();
+/** Keep only the first moves. The whole game stays among the earlier ones. */
+async function cutShort(moves) {
+  if (moves >= view.moves.length) return;
+  const next = await game.ask("back", { moves });
+  game.setAside();
   show(game.adopt(next));
-  say(hadMoves ? "Back at the deal. Undo brings your moves back." : "Back at the deal.");
+  say(`${moves ? `Back before move ${moves + 1}` : "Back at the deal"}. Earlier game brings your moves back.`);
+}
+
+async function bringBack() {
+  show(await game.cycle());
+  say(`Back to ${view.heading}. ${statusOf(view)}`);
+}
+
+/** Stop the agent, and cancel any automatic move that the table does not show yet. */
+function interrupt() {
+  letAgentPlay(false);
+  queue.request(() => {});
 }
 
 /** Start the game that a request gives, unless it is cancelled first. Says whether it started. */
 async function start(path, body) {
-  letAgentPlay(false);
-  queue.request(() => {}); // cancels the agent's move
+  interrupt();
   dealing?.abort();
   const { signal } = (dealing = new AbortController());
   const next = await whileBusy(ask(path, body, signal)).catch((error) => {
@@ -126,7 +126,7 @@ async function start(path, body) {
   });
   await queue.request(() => {
     if (signal.aborted) return;
-    if (view?.can_undo) game.setAside();
+    game.setAside();
     show(game.adopt(next), { dealt: true });
     game.remember({ paused: false, winnable: body.deal === "winnable" });
   });
@@ -147,13 +147,14 @@ const replan = () => queue.request(() => game.remember({ paused: false }));
 
 function goOn() {
   if (!view?.legal.length) return letAgentPlay(false);
-  if (game.record.paused) return;
+  if (game.record.paused || openDialog()) return;
   queue.automatic(async (wanted) => {
     const kind = ["finishing", "forced"].find((id) => byId(id).checked && view[id] !== null);
     if (!kind && !agentPlays) return null;
     const action = kind ? view[kind] : (await advise())?.action;
     await pause(kind ?? "agent");
     return async () => {
+      if (openDialog()) return;
       const next = await game.ask("move", { action, automatic: Boolean(kind) });
       // If it was cancelled on its way, the record goes on without it, and so will the server.
       if (wanted()) show(game.adopt(next));
@@ -168,7 +169,7 @@ async function advise() {
   try {
     const advice = await (seen.advice ??= game.askSlowly("hint", () => view === seen));
     if (view === seen) {
-      showAdvice(view, advice, (action) => table.point(action), play);
+      showAdvice(advice, (action) => table.point(action), play);
       hand.advise(advice.action);
     }
     return advice;
@@ -202,7 +203,7 @@ function show(next, { dealt = false, stock = null } = {}) {
   hand.take(new Map(view.legal.map(({ action, words }) => [action, words])), stock);
   const button = (action) => element("button", { onclick: () => play(action) }, hand.legal.get(action));
   byId("buttons").replaceChildren(...view.unplaced.map(button));
-  showPanels(view, game.record.earlier?.length > 0);
+  showPanels(view, game.earlier.length > 0);
   if (agentPlays && view.legal.length) showThinking();
   else byId("advice").hidden = true;
   if (view.outcome) {
@@ -237,23 +238,33 @@ function compareEnd(end) {
       complain(error);
     }
   }
-  fill("theirs", "Playing…", "rival", ({ outcome }) => outcome);
+  fill("theirs", "Playing…", "rival", ({ adviser, outcome }) => {
+    byId("adviser").textContent = `Agent (${adviser})`; // the server may have been restarted
+    return outcome;
+  });
   fill("hindsight", "Solving…", "hindsight", ({ summary, last_chance: moves }) => {
     byId("last-chance").hidden = moves === null;
-    byId("last-chance").onclick = () => goBack(() => keepMoves(moves));
+    byId("last-chance").onclick = () => goBack(() => isShown() && cutShort(moves));
     return summary;
   });
 }
 
 const COMMANDS = {
-  new: () => chooseGame(view, game.record?.winnable, deal, () => dealing?.abort()),
+  new() {
+    interrupt();
+    return chooseGame(view, game.record?.winnable, deal, () => dealing?.abort());
+  },
+  earlier: () => goBack(bringBack),
   again() {
     const kind = game.record.winnable ? "winnable" : "random";
     return deal({ game: view.game, keywords: view.keywords, deal: kind });
   },
-  rules: () => showRules(view),
+  rules() {
+    interrupt();
+    showRules(view);
+  },
   undo: () => goBack(undo),
-  restart: () => goBack(restart),
+  restart: () => goBack(() => cutShort(0)),
   hint,
   agent() {
     letAgentPlay(!agentPlays);
@@ -264,7 +275,10 @@ const COMMANDS = {
     else view.reviewTab = openReview(game.record.saved);
   },
   save: () => game.record && download(`${game.record.name}.txt`, game.record.saved),
-  load: () => byId("file").click(),
+  load() {
+    interrupt();
+    byId("file").click();
+  },
 };
 
 for (const [id, command] of Object.entries(COMMANDS)) {
@@ -277,6 +291,10 @@ byId("file").onchange = async ({ target }) => {
   target.value = "";
 };
 
+for (const dialog of document.querySelectorAll("dialog")) {
+  dialog.onclose = () => queue.request(() => {}); // forced moves wait behind a dialog
+}
+
 for (const box of [byId("forced"), byId("finishing")]) {
   box.checked = JSON.parse(sessionStorage.getItem(box.id)) ?? box.checked;
   box.onchange = () => {
@@ -287,7 +305,7 @@ for (const box of [byId("forced"), byId("finishing")]) {
 
 addEventListener("keydown", (event) => {
   if (event.repeat && event.key === "Enter") event.preventDefault();
-  if (document.querySelector("dialog[open]") || event.altKey) return;
+  if (openDialog() || event.altKey) return;
   const key = event.key.toLowerCase();
   const id = event.ctrlKey || event.metaKey ? key === "z" && "undo" : KEYS[key];
   if (key === "escape") {
@@ -296,26 +314,10 @@ addEventListener("keydown", (event) => {
   }
   if (!id) return;
   event.preventDefault();
-  if (event.repeat && id === "undo" && !view?.can_undo) return; // a held key stops at the deal
+  // Only Undo repeats, and never faster than the server, so that it stops when the key is let go.
+  if (event.repeat && (id !== "undo" || queue.busy)) return;
   byId(id).click();
 });
-
-// The second half of a double click would land on whatever the first half left there.
-let lastClick = -Infinity;
-let lastPress = -Infinity;
-addEventListener("pointerdown", (event) => (lastPress = event.timeStamp), { capture: true });
-addEventListener(
-  "click",
-  (event) => {
-    const plays = event.target.closest("#table, #buttons, #opinion, #result");
-    const piece = table.pieces.get(event.target.dataset.key);
-    const within = DOUBLE_CLICK[piece && table.isStock(piece) ? "stock" : "card"];
-    const isEcho = event.detail > 1 && lastPress - lastClick < within;
-    if (plays && isEcho && !hand.raised) event.stopPropagation();
-    else lastClick = event.timeStamp;
-  },
-  { capture: true },
-);
 
 /** Go on with this tab's game, or else start the command's. A failure leaves the record alone. */
 function openGame() {

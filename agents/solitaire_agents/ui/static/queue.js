@@ -4,10 +4,15 @@
 class Queue {
   #last = Promise.resolve();
   #latest = {};
+  #waiting = 0;
 
   /** `fail(error)` is told of a task that throws, and `idle()` when the newest has ended. */
   constructor(fail, idle) {
     Object.assign(this, { fail, idle });
+  }
+
+  get busy() {
+    return this.#waiting > 0;
   }
 
   /** What the person asks for. It is always done, in order, and cancels all automatic work. */
@@ -31,8 +36,10 @@ class Queue {
   }
 
   #add(task, isNewest) {
+    this.#waiting++;
     this.#last = this.#last
       .then(() => whileBusy(task()))
+      .finally(() => this.#waiting--)
       .catch(this.fail)
       .then(() => void (isNewest() && this.idle()));
     return this.#last;

@@ -11,14 +11,32 @@ function finding(frame, words, amount) {
   return element("button", { onclick: () => visit(frame) }, element("span", {}, words), " ", figure);
 }
 
-/** A dot on the chart, whose area grows with the loss. */
-function mark({ move, best_chance, loss }) {
-  const title = `Mistake at move ${move}: ${inPoints(loss)} points`;
-  const dot = element("button", { title, ariaLabel: title, onclick: () => visit(move - 1) });
-  dot.style.left = `${(100 * chartX(move - 1)) / CHART.width}%`;
-  dot.style.top = `${chartY(best_chance)}%`;
-  dot.style.setProperty("--size", `${Math.min(6 + 30 * Math.sqrt(loss), 18)}px`);
-  return dot;
+/** A dot for each mistake, whose area grows with the loss. The worst ones lie on the curve. */
+function drawDots(mistakes) {
+  const dots = [];
+  for (const { move, best_chance, loss } of mistakes) {
+    const size = Math.min(8 + 20 * Math.sqrt(loss), 16); // in the chart's units
+    const x = chartX(move - 1);
+    const onCurve = chartY(best_chance);
+    const y = freeHeight(x, onCurve, size, dots);
+    dots.push({ x, y, size, stem: `M${x} ${onCurve}V${y}` });
+
+    const title = `Mistake at move ${move}: ${inPoints(loss)} points`;
+    const dot = element("button", { title, ariaLabel: title, onclick: () => visit(move - 1) });
+    dot.style.left = `${(100 * x) / CHART.width}%`;
+    dot.style.top = `${y}%`;
+    dot.style.width = `${(100 * size) / CHART.width}%`;
+    byId("marks").prepend(dot);
+  }
+  byId("stems").setAttribute("d", dots.map(({ stem }) => stem).join(""));
+}
+
+/** The height nearest to `wanted` at which a dot touches no other, so that each gets its own taps. */
+function freeHeight(x, wanted, size, dots) {
+  const isClear = (y) => dots.every((dot) => Math.hypot(dot.x - x, dot.y - y) > (dot.size + size) / 2 + 2);
+  const heights = Array.from({ length: 101 }, (_, y) => y);
+  heights.sort((a, b) => Math.abs(a - wanted) - Math.abs(b - wanted));
+  return heights.find(isClear) ?? wanted;
 }
 
 function drawReview() {
@@ -27,7 +45,7 @@ function drawReview() {
   byId("review").hidden = false;
   byId("totals").textContent = totals;
   byId("viewpoint").textContent = viewpoint;
-  byId("marks").append(...mistakes.toReversed().map(mark)); // the worst lie on top
+  drawDots(mistakes);
   byId("mistakes").append(
     ...worst.map(({ move, loss }) => finding(move - 1, `${move}. ${game.moves[move - 1]}`, -loss)),
   );
@@ -43,33 +61,26 @@ function drawReview() {
   byId("last-chance").onclick = () => visit(last_chance);
 }
 
-/** What a frame's move gives away, and how the chance swings after it. */
+/** What a frame's move gives away, what it shows, and last the better move, if there is one. */
 function showVerdict(frame) {
   const { mistakes, swings, shown } = game.review;
   const mistake = mistakes.find(({ move }) => move === frame + 1);
   const words = [];
-  for (const { node } of table.pieces.values()) delete node.dataset.tag;
   if (mistake) {
-    const better = game.opinions[frame].find(({ action }) => action === mistake.best).words;
     words.push(
       element("b", { className: "played" }, "Played"),
       ` at ${inPoints(mistake.chance)}%, it gives away ${inPoints(mistake.loss)} points. `,
-      element("b", { className: "better" }, "Better"),
-      `: ${better}, at ${inPoints(mistake.best_chance)}%. `,
     );
-    contrast(table.moveOf(mistake.played), table.moveOf(mistake.best));
   }
   if (shown[frame]) words.push(`It shows ${shown[frame]}. `);
-  if (Number(inPoints(swings[frame] ?? 0))) words.push(`Swing: ${withSign(swings[frame])}.`);
+  if (Number(inPoints(swings[frame] ?? 0))) words.push(`Swing: ${withSign(swings[frame])}. `);
+  if (mistake) {
+    const row = game.opinions[frame].findIndex(({ action }) => action === mistake.best);
+    const better = game.opinions[frame][row].words;
+    words.push(element("b", { className: "better" }, "Better"), `: ${better}, at ${inPoints(mistake.best_chance)}%.`);
+    byId("opinion").children[row].classList.add("better");
+    const move = table.moveOf(mistake.best);
+    for (const key of [move?.source, move?.target]) table.pieces.get(key)?.node.classList.add("better");
+  }
   byId("verdict").replaceChildren(...words);
-}
-
-/** Light the better move as a hint would, and the played one in red. Tag them where they differ. */
-function contrast(played, better) {
-  table.point(better?.action);
-  const end = played?.source === better?.source ? "target" : "source";
-  const nodeOf = (key) => table.pieces.get(key)?.node;
-  for (const key of [played?.source, played?.target]) nodeOf(key)?.classList.add("mistaken");
-  nodeOf(played?.[end])?.setAttribute("data-tag", "played");
-  nodeOf(better?.[end])?.setAttribute("data-tag", "better");
 }

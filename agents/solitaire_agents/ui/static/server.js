@@ -3,7 +3,7 @@
 
 const NO_ANSWER =
   "the server does not answer: start it on this port again, or Save the game and Load it there";
-const KEPT_GAMES = 20; // that Undo can bring back
+const KEPT_GAMES = 20; // besides the one in play
 
 /** A GET, or with a body a POST. A refusal is thrown with the server's words and its `status`. */
 async function ask(path, body, signal) {
@@ -31,26 +31,52 @@ class TabGame {
     sessionStorage.setItem("record", JSON.stringify(this.record));
   }
 
+  /** The games that were replaced, restarted or cut short. The last one comes back first. */
+  get earlier() {
+    return this.record?.earlier ?? [];
+  }
+
   /** Make a view from the server the tab's game. */
   adopt(view) {
     this.#copy = { key: view.key, turn: view.turn };
     const name = `${view.game}-${view.deal ?? "deck"}`;
-    this.remember({ name, saved: view.saved, automatic: view.automatic });
+    const rank = view.saved === this.record?.saved ? this.record.rank : null;
+    this.remember({ name, saved: view.saved, automatic: view.automatic, rank });
     return view;
   }
 
-  /** Keep the recorded game for Undo, as another is about to take its place. */
+  /** Keep the game in play among the earlier ones, as another is about to take its place. */
   setAside() {
-    const { earlier = [], ...current } = this.record;
-    this.remember({ earlier: [...earlier, current].slice(-KEPT_GAMES) });
+    if (!this.record?.saved) return;
+    const earlier = [...this.earlier, this.#inPlay(this.#nextRank())];
+    if (earlier.length > KEPT_GAMES) {
+      const ranks = earlier.map(({ rank }) => rank ?? 0);
+      earlier.splice(ranks.indexOf(Math.min(...ranks)), 1);
+    }
+    this.remember({ earlier, rank: null });
   }
 
-  /** Make the game that was last set aside the tab's game again. Returns its view. */
-  async bringBack() {
-    const { saved, automatic, winnable } = this.record.earlier.at(-1);
-    const view = await ask("resume", { saved, automatic });
-    this.remember({ winnable, earlier: this.record.earlier.slice(0, -1) });
-    return this.adopt(view);
+  /** Bring the next earlier game back, and put the one in play last in line. Returns its view. */
+  async cycle() {
+    const others = this.earlier.slice(0, -1);
+    const next = this.earlier.at(-1);
+    const view = await ask("resume", { saved: next.saved, automatic: next.automatic }).catch((error) => {
+      // A game that this server does not know must not bar the way to the others.
+      if (error.status === 400) this.remember({ earlier: [next, ...others] });
+      throw error;
+    });
+    const earlier = [this.#inPlay(this.record.rank ?? this.#nextRank()), ...others];
+    this.adopt(view);
+    this.remember({ earlier, winnable: next.winnable, rank: next.rank });
+    return view;
+  }
+
+  /** The lowest rank is forgotten first. A game keeps its rank if it is only looked at. */
+  #nextRank = () => 1 + Math.max(0, ...this.earlier.map(({ rank }) => rank ?? 0));
+
+  #inPlay(rank) {
+    const { saved, automatic, winnable } = this.record;
+    return { saved, automatic, winnable, rank };
   }
 
   /** Have the server make a new copy from the record. Returns its view. */

@@ -114,10 +114,20 @@ class Table {
     return { left, top, width, height };
   }
 
-  /** Where a card can be dropped on a piece. An empty pile has the bare lane below it too. */
-  dropBoxOf(piece) {
+  /** The front piece that rests at a point of the page. A gliding card counts as having landed. */
+  pieceAt(pageX, pageY) {
+    const corner = this.root.getBoundingClientRect();
+    const x = pageX - scrollX - corner.left;
+    const y = pageY - scrollY - corner.top;
+    return [...this.pieces.values()].findLast((piece) => {
+      const { left, top, width, height } = this.boxOf(piece);
+      return piece.kind !== "caption" && x >= left && x < left + width && y >= top && y < top + height;
+    });
+  }
+
+  /** A piece's box with the bare table below it, down to the next piece. */
+  laneOf(piece) {
     const box = this.boxOf(piece);
-    if (piece.kind !== "space" || this.pileOf(piece).length > 1) return box;
     const tops = [...this.pieces.values()]
       .filter((other) => other.kind !== "caption" && other.y > piece.y)
       .map((other) => this.boxOf(other))
