@@ -380,7 +380,8 @@ def _deal_from(words: list[str]) -> int | Deck:
         words = words[:-1]
     if len(words) == 1 and (digits := re.fullmatch(r"([-+]?[0-9]{1,40})(\.0{1,2})?", words[0])):
         return check_deal(int(digits[1]))
-    if cards_among(words) or any(map(_RUN_OF_CARDS.match, words)):
+    cards = len(cards_among(words))  # prose may hold a few, such as "as"
+    if cards >= min(len(words) / 2, 5) or any(map(_RUN_OF_CARDS.match, words)):
         return _deck_from([(0, words)])
     if len(words) > 3 and all(map(str.isdecimal, words)):
         return _deck_from_numbers(words)

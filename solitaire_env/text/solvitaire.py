@@ -198,7 +198,7 @@ def _talon(words: list[str]) -> list[str]:
     """The stock, whose last card is turned first. Arrows enclose the cards not yet turned."""
     cards = " ".join(words).removeprefix("==>").removesuffix("<==")
     if "=" in cards:
-        raise ValueError("in a new deal, no card of the talon lies outside the arrows ==> and <==")
+        raise ValueError("in a new deal, nothing of the talon lies outside the arrows ==> and <==")
     return cards.split()[::-1]
 
 

@@ -197,7 +197,7 @@ def test_rows_of_deal_numbers_are_told_to_take_a_line_each():
     with pytest.raises(ValueError, match=r"a line of its own\. If they are cards, .*missing: JD"):
         parse_deals(" ".join(map(str, DECK[1:])))
     with pytest.raises(ValueError, match=r"line 2: .* is not a deal number"):
-        parse_deals("17\nand these are the ones that I could not win")
+        parse_deals("17\nand these are as hard as any that I have won")
 
 
 def test_text_is_decoded_in_a_fixed_order(tmp_path):
