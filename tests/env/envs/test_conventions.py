@@ -57,11 +57,11 @@ def test_episodes_that_illegal_moves_use_up_get_one_warning(recwarn):
 def test_pickles_are_read_by_field_name_and_carry_a_version():
     batch, twin = Batch(load_game("pyramid"), 2, {"aces": "rank"}), Batch.__new__(Batch)
     view, state = batch.reset(seed=0), batch.__getstate__()
-    episodes = state["seats"]
-    twin.__setstate__({**state, "seats": episodes[list(reversed(episodes.dtype.names))]})
+    episodes = state["episodes"]
+    twin.__setstate__({**state, "episodes": episodes[list(reversed(episodes.dtype.names))]})
     assert_same((twin.look(), twin.reset()), (view, batch.reset()))
     with pytest.raises(ValueError, match="does not fit the game as it is now: see its 'position'"):
-        twin.__setstate__({**state, "seats": episodes[list(episodes.dtype.names[1:])]})
+        twin.__setstate__({**state, "episodes": episodes[list(episodes.dtype.names[1:])]})
     for each in (batch, Simulator("pyramid", deals=[0])):
         with pytest.raises(ValueError, match="version 3: upgrade"):
             each.__setstate__({**each.__getstate__(), "version": 3})
