@@ -16,7 +16,7 @@ from solitaire_env.core.game import MAX_NO_ACTIONS, NO_ACTION, load_game
 from solitaire_env.envs.single import SolitaireEnv
 from solitaire_env.kernels import Array
 from solitaire_env.states.state import State
-from solitaire_env.text.chat import introduction, question
+from solitaire_env.text.prompts import introduction, question
 from solitaire_env.text.replies import MAX_REPLY_CHARACTERS, move_in
 from solitaire_env.utils.errors import check_choice
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from solitaire_env.core.game import NO_ACTION, Game, Variant
 from solitaire_env.kernels import Record
-from solitaire_env.text.chat import introduction, question
+from solitaire_env.text.prompts import introduction, question
 from solitaire_env.text.replies import MAX_REPLY_CHARACTERS, ONLY_REASONING, move_in
 
 Messages = list[dict[str, str]]  # each has a role and a content

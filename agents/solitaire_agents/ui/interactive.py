@@ -12,7 +12,7 @@ from solitaire_env import State, load_game
 from solitaire_env.authoring import cards
 from solitaire_env.core.game import NO_ACTION
 from solitaire_env.core.scene import Card, Space
-from solitaire_env.text.chat import rules_in_words
+from solitaire_env.text.prompts import rules_in_words
 
 
 class Hint(NamedTuple):

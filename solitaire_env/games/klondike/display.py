@@ -47,7 +47,7 @@ The cards in reach are in [brackets].
 Type a card and where it goes ("7H on 8S", "7h up", "KS to a column"), or just the card."""
 LEGEND = """\
 Each foundation shows its top card. The columns hang downwards, so the lowest card of each is the
-exposed one. ## is a face-down card, and -- is an empty column. The waste and then the stock are
+exposed one. ## is a face-down card, and -- is an empty place. The waste and then the stock are
 listed in the order of turning, and the cards in reach are in brackets.
 A move is written as "CARD on CARD", "CARD to an empty column" or "CARD to its foundation".
 If there is none, "concede"."""

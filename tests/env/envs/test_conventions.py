@@ -63,8 +63,8 @@ def test_pickles_are_read_by_field_name_and_carry_a_version():
     with pytest.raises(ValueError, match="does not fit the game as it is now: see its 'position'"):
         twin.__setstate__({**state, "episodes": episodes[list(episodes.dtype.names[1:])]})
     for each in (batch, Simulator("pyramid", deals=[0])):
-        with pytest.raises(ValueError, match="version 3: upgrade"):
-            each.__setstate__({**each.__getstate__(), "version": 3})
+        with pytest.raises(ValueError, match="version 99: upgrade"):
+            each.__setstate__({**each.__getstate__(), "version": 99})
 
 
 def test_a_state_is_short_in_a_list_and_a_picture_in_a_notebook():

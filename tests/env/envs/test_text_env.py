@@ -13,7 +13,7 @@ from gymnasium.utils.env_checker import check_env
 from helpers import ALL_GAMES, EVERY_GAME, cases, random_game
 from solitaire_env import NO_ACTION, SolitaireEnv, State, TextEnv, card_text, deck_of, load_game
 from solitaire_env.kernels.bits import members_of
-from solitaire_env.text.chat import introduction, rules_in_words
+from solitaire_env.text.prompts import introduction, rules_in_words
 from solitaire_env.text.replies import move_in
 
 POSITIONS = {
