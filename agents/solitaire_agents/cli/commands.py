@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from solitaire_agents.cli import analyse, evaluate, play, train
+from solitaire_agents.cli import advise, evaluate, play, review, solve, train
 from solitaire_agents.cli.user_games import load_games
 from solitaire_agents.utils.terminal import prepare_streams, printable_lines
 from solitaire_agents.utils.workers import WorkerError, use_one_thread
@@ -22,11 +22,11 @@ for command in (
     evaluate.evaluate,
     evaluate.compare,
     evaluate.benchmark,
-    analyse.solve,
+    solve.solve,
     play.play,
     play.watch,
-    analyse.advise,
-    analyse.review,
+    advise.advise,
+    review.review,
     evaluate.record,
 ):
     app.command()(command)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +11,7 @@ import pytest
 from PIL import Image
 
 from helpers import cases, every_game, untimed
-from solitaire_env import State, deck_of, deck_text, saving, solve, solve_many
+from solitaire_env import State, deck_of, deck_text, read_deals, saving, solve, solve_many
 
 COMMANDS = ["demo", "train", "evaluate", "compare", "solve", "play", "watch", "record"]
 
@@ -185,19 +186,25 @@ def test_a_mistake_gets_one_line(cli, line, cause):
     assert cause in done.err
 
 
-def test_ctrl_c_leaves_solve_with_the_verdicts_of_the_first_deals(cli, monkeypatch):
-    from solitaire_agents.cli import analyse
-
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+def test_a_signal_leaves_solve_with_the_verdicts_of_the_first_deals(cli, monkeypatch, stop, status):
     batches = []
 
     def stopped_in_the_third(game, items, *rest):
         batches.append(len(items))
         if len(batches) == 3:
-            raise KeyboardInterrupt
+            signal.raise_signal(stop)
         return solve_many("scorpion", items)
 
-    monkeypatch.setattr(analyse, "solve_all", stopped_in_the_third)
-    done = cli("solve scorpion --deals 0-999999 --json", code=130)
+    monkeypatch.setattr("solitaire_agents.cli.solve.solve_all", stopped_in_the_third)
+    for name in ("all.csv", "all.partial.csv"):
+        Path(name).write_text("earlier")
+    handler = signal.getsignal(signal.SIGTERM)
+    done = cli("solve scorpion --deals 0-999999 --json --csv all.csv --overwrite", code=status)
+    assert signal.getsignal(signal.SIGTERM) is handler
+    assert Path("all.csv").read_text() == Path("all.partial.csv").read_text() == "earlier"
+    assert read_deals("all.partial-2.csv") == list(range(sum(batches[:2])))
+    assert "Their verdicts are in all.partial-2.csv" in done.err
     found, solved = json.loads(done.out), sum(batches[:2])
     assert [row["verdict"] for row in found["results"]] == solve_many("scorpion", range(solved))
     assert found["untried"] == 1_000_000 - solved
