@@ -75,6 +75,7 @@ GAME = game.build(
     score=played,
     wins_at=51,
     hopeless=cannot_chain,
+    hints_proved=True,
     longest=51,
     deal_format=SolvitaireFormat(heights=(3,) * 17, hole=True, hole_card=card_number("AS")),
 )

@@ -28,7 +28,7 @@ from solitaire_env.piles.notebooks import with_own_globals
 from solitaire_env.piles.packed import POSITION
 from solitaire_env.piles.picture import lay_out
 from solitaire_env.piles.plain import Table, draw, height, turn_over
-from solitaire_env.piles.pruning import afterstate_key, pruning_part
+from solitaire_env.piles.pruning import afterstate_key, always, pruning_part
 from solitaire_env.piles.translator import Translator
 from solitaire_env.utils.errors import check_choice, check_integer
 
@@ -36,6 +36,10 @@ Piles = int | Iterable[int]
 Functions = Function | Sequence[Function]
 
 _TAKEN_NAMES = ("stock", "redeals", "score", "seen in the stock")  # labels in the table's text
+_UNPROVED = (
+    "Losses rest on the game's hints, which are not proved,"
+    " wherever the search without them ran out of budget."
+)
 
 
 class PileGame:
@@ -182,7 +186,7 @@ class PileGame:
                     f"no card leaves the {self._piles[pile].name}: it has discard=True"
                 )
         _check_functions(fits, "card, top")
-        is_safe = _always if safe is True else safe or None
+        is_safe = always if safe is True else safe or None
         _check_functions([is_safe, needless], "table, card, pile")
         move = Move(sources, targets, fits, _as_functions(rules), effect, "", is_safe, needless)
         routes = [(start, end) for end in targets for start in sources if start != end]
@@ -237,6 +241,7 @@ class PileGame:
         check: Function | None = None,
         longest: int = MAX_STEPS,
         deal_format: DealFormat | None = None,
+        hints_proved: bool = False,
     ) -> Game:
         """The `Game`, for a module to hold as `GAME`. Nothing is compiled until it is played.
 
@@ -251,6 +256,9 @@ class PileGame:
                 game can reach. It is never compiled.
             longest: The most actions that one game can take, at most 200.
             deal_format: See `DealFormat`.
+            hints_proved: You have proved `safe`, `needless` and `hopeless`, so the solver trusts
+                them. Otherwise it searches again without them wherever they find no win, and
+                raises an error that names a wrong one.
         """
         _check_functions([score, progress, status, hopeless, check], "table")
         if not self._actions:
@@ -282,7 +290,9 @@ class PileGame:
             check=check,
         )
         _check_action_count(design)
-        return _assembled(self._name, with_own_globals(design), longest, deal_format)
+        if not isinstance(hints_proved, bool):
+            raise TypeError(f"hints_proved must be True or False, not {hints_proved!r}")
+        return _assembled(self._name, with_own_globals(design), longest, deal_format, hints_proved)
 
     def _check_name(self, name: str) -> None:
         if not isinstance(name, str) or not name.replace(" ", "").isalpha():
@@ -307,10 +317,6 @@ class PileGame:
         self._actions += actions
 
 
-def _always(table: Table, card: int, pile: int) -> bool:
-    return True
-
-
 def _stock_has_cards(table: Table) -> bool:
     """The stock is empty."""
     return height(table, STOCK) > 0
@@ -325,7 +331,9 @@ def _drawing_onto(piles: tuple[int, ...]) -> Function:
     return draw_onto_each
 
 
-def _assembled(name: str, design: Design, longest: int, deal_format: DealFormat | None) -> Game:
+def _assembled(
+    name: str, design: Design, longest: int, deal_format: DealFormat | None, hints_proved: bool
+) -> Game:
     engine = Engine(design)
     features, moves = features_and_moves(engine)
     onehot, revealed = bit_encodings(design)
@@ -333,6 +341,7 @@ def _assembled(name: str, design: Design, longest: int, deal_format: DealFormat 
     afterstates = SimpleNamespace(
         begin=engine.begin, reveal=engine.reveal, key=afterstate_key(design)
     )
+    pruning = pruning_part(design, hints_proved)
     return Game(
         name=name,
         title=design.title,
@@ -355,8 +364,9 @@ def _assembled(name: str, design: Design, longest: int, deal_format: DealFormat 
         layout=partial(lay_out, design),
         hidden=hidden_part(engine),
         afterstates=afterstates,
-        pruning=pruning_part(design),
+        pruning=pruning,
         deal_format=deal_format,
+        verdict_caveat=_UNPROVED if pruning.unproved else "",
     )
 
 

@@ -9,11 +9,14 @@ import numpy as np
 from solitaire_env.core.cards import NO_CARD
 from solitaire_env.core.deals import draw_below
 from solitaire_env.kernels import Array, Record, compiled
-from solitaire_env.kernels.bits import count, has, lowest, mix
+from solitaire_env.kernels.bits import count, has, lowest, members_of, mix
 from solitaire_env.piles.compiled import constants_of
-from solitaire_env.piles.design import Design, Function, set_of
+from solitaire_env.piles.design import Design, Function, Move, set_of
 from solitaire_env.piles.packed import FOR_HINTS, SLOTS, height, pile_of, redeals, top
+from solitaire_env.piles.plain import Table
 from solitaire_env.piles.translator import Translator
+
+_OF_MOVES = ("safe", "needless")  # the hints that a move can have
 
 Hinted = Callable[[Record], int]  # the legal actions for which a hint holds
 
@@ -126,8 +129,55 @@ def _worth_trying(design: Design, translate: Translator) -> Callable[[Record, in
     return worth_trying
 
 
-def pruning_part(design: Design) -> SimpleNamespace:
-    """The game's `Pruning`. Its only shortcuts are the author's hints."""
+def always(table: Table, card: int, pile: int) -> bool:
+    """What `safe=True` stands for."""
+    return True
+
+
+class Hints:
+    """A game's hints by name, so that an error can say which is wrong.
+
+    Attributes:
+        names: All of them, as they were given, such as "`hopeless=is_stuck`".
+    """
+
+    def __init__(self, design: Design, pruning: SimpleNamespace, translate: Translator) -> None:
+        self._design = design
+        self._pruning = pruning
+        self._translate = translate
+        self._hopeless = [f"`hopeless={design.hopeless.__name__}`"] if design.hopeless else []
+        of_moves = (self._name(move, kind) for move in design.moves for kind in _OF_MOVES)
+        self.names = [*filter(None, of_moves), *self._hopeless]
+
+    def against(self, position: Record, action: int) -> list[str]:
+        """The hint that keeps the solver from trying a legal action, if any, as a list."""
+        if self._pruning.hopeless(position, 0):
+            return self._hopeless
+        worth_trying = getattr(self._pruning, "worth_trying", None)
+        tried = worth_trying(position, -1) if worth_trying else -1
+        if tried >> action & 1:
+            return []
+        if tried and self._is_safe(position, first := members_of(tried)[0]):
+            return [self._name(self._design.actions[first].move, "safe")]
+        return [self._name(self._design.actions[action].move, "needless")]
+
+    def _is_safe(self, position: Record, action: int) -> bool:
+        safe = self._design.actions[action].move.safe
+        card, target = (int(position[field][action]) for field in ("card_for", "target_for"))
+        return bool(safe and self._translate(safe)(position["table"], card, target))
+
+    def _name(self, move: Move, kind: str) -> str:
+        if (hint := getattr(move, kind)) is None:
+            return ""
+        given = True if hint is always else hint.__name__
+        return f"`{kind}={given}` (of the move to the {self._design.piles[move.targets[0]].kind})"
+
+
+def pruning_part(design: Design, hints_proved: bool) -> SimpleNamespace:
+    """The game's `Pruning`. Its only shortcuts are the author's hints.
+
+    Its `unproved` holds them as `Hints` if the solver is to check them, and is None if not.
+    """
     translate = Translator(FOR_HINTS)
     is_lost = translate(design.hopeless) if design.hopeless else _never
     constants = constants_of(design)
@@ -168,4 +218,6 @@ def pruning_part(design: Design) -> SimpleNamespace:
     pruning = SimpleNamespace(key=key, hopeless=hopeless, pick=pick)
     if any(move.safe or move.needless for move in design.moves):
         pruning.worth_trying = _worth_trying(design, translate)
+    hints = Hints(design, pruning, translate)
+    pruning.unproved = hints if hints.names and not hints_proved else None
     return pruning

@@ -60,10 +60,10 @@ def winnable_deals(game: Game, variant: int, streams: Array, threads: int) -> tu
     stop = np.zeros(1, bool)
 
     def search_slice(first: int, last: int) -> int:
-        workspaces = vars(_workspaces)
-        if solved.name not in workspaces:
-            workspaces[solved.name] = new_workspace(solved, DEALER_BUDGET), np.empty(52, np.int8)
-        return find(streams[first:last], found[first:last], variant, *workspaces[solved.name], stop)
+        workspaces = vars(_workspaces).setdefault("of_games", {})
+        if solved not in workspaces:
+            workspaces[solved] = new_workspace(solved, DEALER_BUDGET), np.empty(52, np.int8)
+        return find(streams[first:last], found[first:last], variant, *workspaces[solved], stop)
 
     def work(first: int, last: int) -> None:
         in_vain = 0

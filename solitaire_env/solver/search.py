@@ -5,6 +5,9 @@ all lines lose is never thrown away.
 
 A game with `worth_trying` may search other actions in one position after different moves. Its
 table therefore also holds which actions were searched, and a later visit tries only the rest.
+
+Hints that their author has not proved must cost no win. So where the search with them finds none,
+the search without them runs too, with the same budget.
 """
 
 from collections.abc import Callable
@@ -16,6 +19,7 @@ import numpy as np
 from solitaire_env.core.deals import STREAM
 from solitaire_env.core.game import Game
 from solitaire_env.kernels import Array, Record, compiled
+from solitaire_env.kernels.records import record_type
 
 UNWINNABLE = 0
 WINNABLE = 1
@@ -36,6 +40,8 @@ _TALLY = np.dtype(
         ("positions", np.int64),
         ("length", np.int64),  # of the winning line
         ("score", np.int64),
+        ("with_hints", np.int64),  # in a game with unproved hints, the verdicts of both searches
+        ("without_hints", np.int64),
     ],
     align=True,
 )
@@ -57,13 +63,18 @@ def _worth_trying(game: Game) -> Any:
     return getattr(game.pruning, "worth_trying", None)
 
 
+def unproved_hints(game: Game) -> Any:
+    """The `Hints` of a game of piles whose author has not proved them, or None."""
+    return getattr(game.pruning, "unproved", None)
+
+
 def new_workspace(game: Game, budget: int) -> Workspace:
     """Memory for one thread's searches, of up to `budget` positions each."""
     counters = [(name, np.int64) for name in ("untried", "searched", "action")]
     level = [("position", game.position), *counters]
     entries = min(max(1 << budget.bit_length(), _SMALLEST_TABLE), _LARGEST_TABLE)
     return Workspace(
-        np.zeros(game.longest + 2, np.dtype(level, align=True)),  # the last is a spare
+        np.zeros(game.longest + 2, record_type(level)),  # the last is a spare
         np.zeros(entries, _NARROWED_ENTRY if _worth_trying(game) else _ENTRY),
         np.zeros(1, _TALLY),
         np.zeros(game.longest, np.int64),
@@ -84,7 +95,7 @@ def _planner(game: Game) -> tuple[Callable[..., None], Callable[..., None]]:
     worth_trying = _worth_trying(game)
 
     @compiled
-    def plan_all(level: Record, previous: int, entry: Record, known: bool) -> None:
+    def plan_all(level: Record, previous: int, entry: Record, known: bool, hints: bool) -> None:
         level.untried = 0 if known else legal(level.position)
 
     @compiled
@@ -95,9 +106,11 @@ def _planner(game: Game) -> tuple[Callable[..., None], Callable[..., None]]:
         return plan_all, remember_nothing
 
     @compiled
-    def plan(level: Record, previous: int, entry: Record, known: bool) -> None:
+    def plan(level: Record, previous: int, entry: Record, known: bool, hints: bool) -> None:
         searched = entry.searched if known else 0
-        level.untried = worth_trying(level.position, previous) & legal(level.position) & ~searched
+        level.untried = legal(level.position) & ~searched
+        if hints:
+            level.untried &= worth_trying(level.position, previous)
         level.searched = searched | level.untried
 
     @compiled
@@ -107,7 +120,12 @@ def _planner(game: Game) -> tuple[Callable[..., None], Callable[..., None]]:
     return plan, remember
 
 
-def _depth_first(game: Game) -> Search:
+def _depth_first(game: Game) -> Callable[[Workspace, int, bool, Array, bool], int]:
+    """`search_for`'s search, with one more argument: whether it takes hints.
+
+    Without them it ignores `worth_trying` and `hopeless`, and looks only for a win that beats the
+    one in `workspace.tally`, if there is one.
+    """
     rules = game.rules
     pruning = game.pruning
     longest = game.longest
@@ -122,25 +140,26 @@ def _depth_first(game: Game) -> Search:
     plan, remember = _planner(game)
 
     @compiled
-    def search(workspace: Workspace, budget: int, best: bool, stop: Array) -> int:
+    def search(workspace: Workspace, budget: int, best: bool, stop: Array, hints: bool) -> int:
         levels = workspace.levels
         table = workspace.table
         tally = workspace.tally[0]
         tally.search += 1
         tally.stream.state = tally.positions = 0
-        tally.length = -1
+        if hints:
+            tally.length = -1
         root = levels[0].position
         if won(root):
             tally.length, tally.score = 0, score(root)
             return UNWINNABLE if best else WINNABLE
-        if hopeless(root, 0):
+        if hints and hopeless(root, 0):
             return UNWINNABLE
         size = _SMALLEST_TABLE
         restart_at = _FIRST_RESTART
-        wanted = 0
+        wanted = 0 if tally.length < 0 else tally.score + 1
         depth = 0
         exhausted = UNWINNABLE
-        plan(levels[0], -1, table[0], False)
+        plan(levels[0], -1, table[0], False, hints)
         opening = levels[0].untried
         while depth >= 0:
             level = levels[depth]
@@ -182,8 +201,8 @@ def _depth_first(game: Game) -> Search:
                 key = key_of(position)
                 entry = table[_index(key, size)]
                 known = (entry.key[0], entry.key[1], entry.key[2]) == key
-                plan(child, level.action, entry, known and entry.search == tally.search)
-                if child.untried and not hopeless(position, wanted):
+                plan(child, level.action, entry, known and entry.search == tally.search, hints)
+                if child.untried and not (hints and hopeless(position, wanted)):
                     depth += 1
         return exhausted
 
@@ -199,10 +218,36 @@ def search_for(game: Game) -> Search:
     UNKNOWN past `budget` positions, once another thread sets `stop[0]`, or in place of UNWINNABLE
     if some line was longer than `game.longest`.
     """
-    search = _depth_first(game)
+    depth_first = _depth_first(game)
     loosen = getattr(game.pruning, "loosen", None)
-    if loosen is None:
-        return search
+
+    @compiled
+    def search(workspace: Workspace, budget: int, best: bool, stop: Array) -> int:
+        return depth_first(workspace, budget, best, stop, True)
+
+    @compiled
+    def search_both_ways(workspace: Workspace, budget: int, best: bool, stop: Array) -> int:
+        """With the hints, and then without. The hints decide only what the other leaves open."""
+        tally = workspace.tally[0]
+        tally.with_hints = tally.without_hints = UNKNOWN
+        spent = 0
+        score = -1
+        verdict = UNKNOWN
+        for hints in (True, False):  # a loop, so that the search is compiled once
+            found = depth_first(workspace, budget, best, stop, hints)
+            spent += tally.positions
+            has_won = tally.length >= 0
+            if hints:
+                tally.with_hints = WINNABLE if has_won else found
+            else:
+                tally.without_hints = WINNABLE if has_won else found
+            if found != UNKNOWN or (has_won and tally.score > score):
+                verdict = found
+            if found == WINNABLE:
+                break
+            score = tally.score if has_won else -1
+        tally.positions = spent
+        return UNKNOWN if stop[0] else verdict
 
     @compiled
     def search_with_loosening(workspace: Workspace, budget: int, best: bool, stop: Array) -> int:
@@ -231,4 +276,12 @@ def search_for(game: Game) -> Search:
         tally.positions = spent
         return verdict
 
-    return search_with_loosening
+    if unproved_hints(game):
+        return search_both_ways
+    return search if loosen is None else search_with_loosening
+
+
+@compiled
+def hints_were_wrong(tally: Record) -> bool:
+    """Whether the last search won a position that its game's unproved hints call lost."""
+    return bool(tally.with_hints == UNWINNABLE and tally.without_hints == WINNABLE)

@@ -15,11 +15,13 @@ from solitaire_env.core.game import Game, load_game
 from solitaire_env.kernels import Array, Record, compiled, kernel
 from solitaire_env.kernels.bits import lowest, mix, scratch
 from solitaire_env.kernels.threads import MAX_THREADS, cores, in_background
+from solitaire_env.solver.hints import wrong_hint
 from solitaire_env.solver.search import (
     UNKNOWN,
     UNWINNABLE,
     VERDICTS,
     Workspace,
+    hints_were_wrong,
     new_workspace,
     search_for,
 )
@@ -28,6 +30,8 @@ from solitaire_env.states.state import State, check_state
 from solitaire_env.utils.errors import check_integer
 
 BUDGET = 10_000_000  # positions for each deal
+
+_WRONG_HINT = len(VERDICTS)  # in place of a verdict
 
 
 @dataclass(frozen=True)
@@ -68,11 +72,20 @@ def _solver(game: Game) -> Callable[..., None]:
         for i in range(len(positions)):
             workspace.levels[0].position = positions[i]
             out[i] = search(workspace, budget, best, stop)
+            if hints_were_wrong(workspace.tally[0]):
+                out[i] = _WRONG_HINT
+                return
 
     # Compiled now, on the calling thread, where Ctrl-C works.
     nothing = np.zeros(0, game.position)
     solve_each(new_workspace(game, 1), nothing, 1, False, np.zeros(1, bool), np.zeros(0, np.int8))
     return solve_each
+
+
+def _searcher(game: Game, budget: int, stop: Array) -> Callable[[Workspace, Array], None]:
+    """A search of `[1]` position, which leaves all that it finds in the workspace."""
+    out = np.zeros(1, np.int8)
+    return lambda workspace, position: _solver(game)(workspace, position, budget, False, stop, out)
 
 
 def _check_budget(budget: Any) -> int:
@@ -102,6 +115,9 @@ def solve(
         best: Go on after the first win, to find the highest score.
         **keywords: The game's own.
 
+    Raises:
+        ValueError: A hint of a game of piles calls it lost, and it can be won. It names the hint.
+
     Examples:
         >>> solve("pyramid", deal=17).verdict
         'winnable'
@@ -125,7 +141,14 @@ def _solution(game: Game, state: State, budget: int, best: bool) -> Solution:
     workspace = new_workspace(game, budget)
     out = np.zeros(1, np.int8)
     position = np.array([state.position], game.position)
-    in_background(lambda stop: run(workspace, position, budget, best, stop, out), 1)
+    name = "this game" if state.deal is None else f"deal {state.deal}"
+
+    def work(stop: Array) -> None:
+        run(workspace, position, budget, best, stop, out)
+        if out[0] == _WRONG_HINT:
+            raise wrong_hint(game, position, name, workspace, _searcher(game, budget, stop))
+
+    in_background(work, 1)
     result = int(out[0])
     length, score, positions = (
         int(workspace.tally[0][k]) for k in ("length", "score", "positions")
@@ -156,6 +179,9 @@ def solve_many(
         progress: Called now and then with the number of deals done since its last call.
         **keywords: The game's own. A state is solved under those that it was played with.
 
+    Raises:
+        ValueError: A hint of a game of piles is wrong, as in `solve`.
+
     Examples:
         >>> solve_many("pyramid", [17, 18])
         ['winnable', 'winnable']
@@ -170,8 +196,12 @@ def solve_many(
         here = {i - first: states[i] for i in range(first, last) if i in states} if states else {}
         return laid_out(solved, variant, items[first:last], here)
 
+    def name_of(index: int) -> str:
+        is_number = isinstance(items[index], int | np.integer)
+        return f"deal {items[index]}" if is_number else f"game {index} of those given"
+
     positions(0, 0)  # compile on this thread
-    verdicts = _verdicts(solved, len(items), positions, budget, threads, progress)
+    verdicts = _verdicts(solved, len(items), positions, budget, threads, progress, name_of)
     for i, state in states.items():
         if state.forfeited:
             verdicts[i] = VERDICTS[UNWINNABLE]
@@ -181,7 +211,7 @@ def solve_many(
 def solve_positions(game: Game, positions: Array, budget: int, threads: int) -> list[str]:
     """The verdicts of `[B]` sound positions."""
     solved = solver_for(game)
-    return _verdicts(solved, len(positions), lambda a, b: positions[a:b], budget, threads, None)
+    return _verdicts(solved, len(positions), lambda a, b: positions[a:b], budget, threads)
 
 
 def _verdicts(
@@ -190,7 +220,8 @@ def _verdicts(
     positions: Callable[[int, int], Array],
     budget: int,
     threads: int | None,
-    progress: Callable[[int], None] | None,
+    progress: Callable[[int], None] | None = None,
+    name_of: Callable[[int], str] = "game {}".format,
 ) -> list[str]:
     """Threads take small parts in turn, since one deal can take as long as a thousand others."""
     budget = _check_budget(budget)
@@ -207,7 +238,12 @@ def _verdicts(
             if stop[0]:
                 return
             part = positions(first, min(first + size, count))
-            run(workspace, part, budget, False, stop, verdicts[first : first + size])
+            found = verdicts[first : first + size]
+            run(workspace, part, budget, False, stop, found)
+            if _WRONG_HINT in found:
+                row = int(found.argmax())
+                search = _searcher(game, budget, stop)
+                raise wrong_hint(game, part[[row]], name_of(first + row), workspace, search)
             done.append(len(part))
 
     def report() -> None:

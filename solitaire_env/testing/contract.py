@@ -6,8 +6,10 @@ import numpy as np
 
 from solitaire_env.core.deals import deck_of
 from solitaire_env.core.game import Game, Variant, load_game
+from solitaire_env.solver.hints import WrongHintError
 from solitaire_env.testing.hidden import check_afterstates, check_hidden
 from solitaire_env.testing.nodes import (
+    ContractError,
     Node,
     check_encodings,
     check_words,
@@ -51,7 +53,10 @@ def _check_variant(game: Game, variant: Variant, games: int, rng: np.random.Gene
     deals = rng.integers(2**32, size=games).tolist()
     lines = [_walk(Node.opening(game, variant, deal), i, rng) for i, deal in enumerate(deals)]
     if game.pruning is not None:
-        lines += check_solver(lines, rng)
+        try:
+            lines += check_solver(lines, rng)
+        except WrongHintError as error:
+            raise ContractError(str(error)) from None
     nodes = [node for line in lines for node in line]
     check_encodings(nodes)
 

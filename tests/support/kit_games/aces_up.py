@@ -48,4 +48,4 @@ def is_not_alone(table, card, column):
 game.move(COLUMNS, DISCARD, rules=is_beaten, safe=is_not_needed)
 game.move(COLUMNS, COLUMNS, fits=is_empty, rules=is_not_alone)
 game.turn(COLUMNS)
-GAME = game.build(score=lambda table: height(table, DISCARD), wins_at=48)
+GAME = game.build(score=lambda table: height(table, DISCARD), wins_at=48, hints_proved=True)
