@@ -19,7 +19,7 @@ def recipe():
 
 def endgames(game, hidden, **keywords):
     """Games that are still open with so few hidden cards, after playing whatever fits."""
-    sim = Simulator(game, deals=range(300), **keywords)
+    sim = Simulator(game, deals=range(2000), **keywords)
     while (early := ~sim.done & (sim.hidden_cards().sum(axis=1) > hidden)).any():
         part = sim[early]
         masks = part.masks()
@@ -36,7 +36,7 @@ def endgames(game, hidden, **keywords):
         ("play-or-discard", False, 4),
         ("pyramid", True, 3),
         ("golf", True, 2),
-        ("tripeaks", False, 2),
+        pytest.param("tripeaks", False, 2, marks=pytest.mark.slow),
     ],
 )
 def test_it_agrees_with_the_compiled_endgame_in_any_order_of_the_cards(game, skip_forced, hidden):
