@@ -4,8 +4,8 @@ from itertools import permutations
 
 import numpy as np
 import pytest
-
 from manual import DOCS, code_in
+
 from solitaire_agents import Value
 from solitaire_env import Simulator
 
