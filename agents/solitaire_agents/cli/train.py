@@ -16,8 +16,9 @@ from typer import Exit, Option
 
 from solitaire_agents.cli import options as o
 from solitaire_agents.evaluation.evaluate import evaluate
-from solitaire_agents.runs.plan import Plan, Setting, declared_settings, make_plan
+from solitaire_agents.runs.plan import Plan, make_plan
 from solitaire_agents.runs.run import CURVE, Run, RunExistsError
+from solitaire_agents.runs.settings import Setting, declared_settings
 from solitaire_agents.training import loop as training
 from solitaire_agents.training.loop import baselines_of
 from solitaire_agents.training.seeds import Study, seed_runs, train_seeds
@@ -156,7 +157,7 @@ def _plan(**settings: Any) -> Plan:
 def _resumed(game: str, run: Run, asked: dict[str, Any]) -> Plan:
     """The run's plan, with any new total of steps. It must have the other settings asked for."""
     run.check_has({"game": game, "algo": asked.get("algo")})
-    asked = parse_values(game, run.plan.algo, asked)
+    asked = parse_values(game, run.plan.algo, {"obs": run.plan.keywords["obs"], **asked})
     wanted = _plan(**run.plan.settings | asked).settings
     run.check_has({key: wanted.get(key) for key in asked if key != "steps"})
     return replace(run.plan, steps=wanted["steps"])
@@ -274,7 +275,7 @@ def read_pairs(pairs: list[str] | None) -> dict[str, str]:
 
 def parse_values(game: str, algo: str, values: Mapping[str, Any]) -> dict[str, Any]:
     """Values with text read as each key's type. What cannot be read is left for `make_plan`."""
-    declared = declared_settings(game, algo)
+    declared = declared_settings(game, algo, str(values.get("obs")).strip("\"' ").lower())
     keys = {key.lower(): key for key in declared}
     parsed = {keys.get(key, key): value for key, value in values.items()}
     for key, value in parsed.items():

@@ -3,6 +3,7 @@
 from functools import cache, partial
 from importlib import import_module
 from importlib.metadata import entry_points
+from itertools import product
 from typing import cast
 
 from solitaire_agents.games.entry import Entry
@@ -124,12 +125,15 @@ _SCORPION_VALUE = {
     "validations": 2,
 }
 
+_ON_TOKENS = [("value", "tokens"), *product(("a2c", "ppo"), ("tokens", "visible"))]
+
 _SCORPION = Entry(
     greedy=Uncover,
     shipped=("ppo", "value"),
     planner=Sampler,
     training={
         "value": _SCORPION_VALUE,
+        **{f"{algo}-{obs}": {"winnable_only": True} for algo, obs in _ON_TOKENS},
         "a2c": {**_LONG_VIEW, "n_steps": 16},
         "ppo": {**_LONG_VIEW, "steps": 8_000_000, "learning_rate": 2e-3, "batch_size": 1024},
     },

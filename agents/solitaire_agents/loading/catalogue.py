@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from solitaire_agents.games import entry_of
 from solitaire_agents.loading.onnx import is_onnx, onnx_agent
-from solitaire_agents.networks.weights import WEIGHTS_FILE, Weights
+from solitaire_agents.networks.weights import TOKEN_POLICY, TOKEN_VALUE, WEIGHTS_FILE, Weights
 from solitaire_agents.players.agent import Agent, check_seed
 from solitaire_agents.players.baselines import Random
 from solitaire_agents.players.lookahead import Lookahead
@@ -15,12 +16,14 @@ from solitaire_agents.players.policy import POLICIES
 from solitaire_agents.players.value import Value
 from solitaire_env import load_game
 from solitaire_env.authoring import Variant
+from solitaire_env.utils.errors import require
 
 SHIPPED = Path(__file__).parents[1] / "shipped"
 MAX_FACTOR = 1000
 OWN_PLANNER = re.compile(r"planner(@(?P<effort>[^:]*))?:(?P<run>.+)")
 
 _NETWORKS: dict[str, Callable[[Weights], Agent]] = {**POLICIES, "value": Value}
+_IN_TORCH = {TOKEN_POLICY: "TokenPolicy", TOKEN_VALUE: "TokenValue"}  # imported when first played
 
 
 def agent_names(game: str) -> list[str]:
@@ -75,8 +78,12 @@ def make_agent(
 
 def agent_from(weights: Weights) -> Agent:
     """The agent that plays these weights."""
+    networks = _NETWORKS
+    if name := _IN_TORCH.get(weights.network):
+        require("train", f"a network on obs={weights.keywords.get('obs')!r}", "torch")
+        networks = {weights.network: resolve_name(f"solitaire_agents.players.token_agents:{name}")}
     try:
-        return _NETWORKS[weights.network](weights)
+        return networks[weights.network](weights)
     except (KeyError, IndexError, TypeError, ValueError) as error:
         raise ValueError(f"the weights do not fit a {weights.network!r} network: {error}") from None
 

@@ -1,4 +1,4 @@
-"""Torch networks as `Weights`, which play without torch."""
+"""Torch networks as `Weights`."""
 
 from collections.abc import Iterable
 from dataclasses import asdict
@@ -9,7 +9,8 @@ from torch import Tensor, nn
 
 from solitaire_agents.networks.readers import SlotReader
 from solitaire_agents.networks.scorer import ActionScorer
-from solitaire_agents.networks.weights import ACTIVATIONS, Weights
+from solitaire_agents.networks.token_network import TokenScorer, TokenValues
+from solitaire_agents.networks.weights import ACTIVATIONS, TOKEN_POLICY, TOKEN_VALUE, Weights
 from solitaire_env.authoring import Array
 
 
@@ -18,8 +19,21 @@ def arrays_of(tensors: dict[str, Tensor], prefix: str = "") -> dict[str, Array]:
     return {prefix + name: np.array(tensor.cpu().numpy()) for name, tensor in tensors.items()}
 
 
-def scorer_weights(scorer: ActionScorer, game: str, keywords: dict[str, Any]) -> Weights:
-    """The weights of a scorer, without those that only its value head uses."""
+def token_weights(
+    network: TokenScorer | TokenValues, game: str, keywords: dict[str, Any], **options: Any
+) -> Weights:
+    """The weights of a network on `tokens`, with its shape and these options."""
+    kind = TOKEN_VALUE if isinstance(network, TokenValues) else TOKEN_POLICY
+    options |= {"width": network.body.width, "rounds": network.body.rounds}
+    return Weights.trained_now(kind, game, keywords, arrays_of(network.state_dict()), options)
+
+
+def scorer_weights(
+    scorer: ActionScorer | TokenScorer, game: str, keywords: dict[str, Any]
+) -> Weights:
+    """The weights of a scorer, without its value head."""
+    if isinstance(scorer, TokenScorer):
+        return token_weights(scorer, game, keywords)
     arrays = {k: v for k, v in arrays_of(scorer.state_dict()).items() if "critic" not in k}
     reader = scorer.reader
     options = {"slots": asdict(reader.slots)} if isinstance(reader, SlotReader) else {}

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from solitaire_agents.networks.likeness import RANK_GAP, SAME_SUIT
 from solitaire_env import NO_CARD
-from solitaire_env.authoring import Array, Encoding, Game, bits, compiled, kernel
+from solitaire_env.authoring import Array, Encoding, Game
 from solitaire_env.core import view
-from solitaire_env.core.cards import ACES, is_red
 
 
 class Rows(NamedTuple):
@@ -61,127 +61,25 @@ class Blocks:
         return Rows(game, action, chosen[:, :-1], position)
 
 
-def _kin_of(card: int) -> list[int]:
-    """The sets of cards of its suit, its colour and its rank, and of the ranks 1 and 2 away."""
-    suit = sum(1 << other for other in range(52) if other // 13 == card // 13)
-    colour = sum(1 << other for other in range(52) if is_red(other) == is_red(card))
-    return [suit, colour] + [ACES << (card + gap) % 13 for gap in (0, 1, -1, 2, -2)]
-
-
-_KINSHIPS = 7
-_KIN = np.array([*map(_kin_of, range(52)), *[[0] * _KINSHIPS] * 2])  # no card and an unseen one
-_PAIRS = np.array([(0, 1), (0, 2), (0, 3), (0, 4), (0, 5), (0, 6), (1, 2), (3, 4)])
-_OF_A_CARD = 15 + 2 * _KINSHIPS
-_OF_A_PILE = len(view.KINDS) + 2
-_TOKEN_ROW = 3 * _OF_A_CARD + len(_PAIRS) * _KINSHIPS + 2 * _OF_A_PILE + 2
-_FOUNDATION = view.KINDS.index("foundation")
-
-
-@compiled
-def _describe_move(
-    tokens: Array, action: int, tops: Array, exposed: int, unseen: int, out: Array
-) -> None:
-    card = tokens[view.MOVED + action]
-    target = tokens[view.TARGET + action]
-    source = tokens[view.PILE + card] if card < NO_CARD else 0
-    cards = bits.scratch(7, np.int64)
-    cards[0] = card
-    cards[1] = tokens[view.UNDER + card] if card < NO_CARD else NO_CARD
-    cards[2] = tops[target]
-    for side in range(2):
-        cards[3 + side] = tops[tokens[view.LIES_ON + side * view.PILES + target]]
-        cards[5 + side] = tops[(target + 2 * side - 1) & 63]
-    at = 0
-    for each in cards[:3]:
-        out[at + (each % 13 if each < NO_CARD else each - NO_CARD + 13)] = 1
-        for kin in range(_KINSHIPS):
-            out[at + 15 + kin] = bits.count(_KIN[each, kin] & exposed) / 4
-            out[at + 15 + _KINSHIPS + kin] = bits.count(_KIN[each, kin] & unseen) / 4
-        at += _OF_A_CARD
-    for pair in range(len(_PAIRS)):
-        for kin in range(_KINSHIPS):
-            out[at + kin] = bits.has(_KIN[cards[_PAIRS[pair, 0]], kin], cards[_PAIRS[pair, 1]])
-        at += _KINSHIPS
-    for pile in (np.int64(source), np.int64(target)):
-        out[at] = tokens[view.HEIGHT + pile] / 8
-        out[at + 1] = tokens[view.UNSEEN + pile] / 4
-        out[at + 2 + tokens[view.KIND + pile]] = 1
-        at += _OF_A_PILE
-    out[at] = tokens[view.DEPTH + card] / 4 if card < NO_CARD else 0
-    out[at + 1] = target / 16
-
-
-@kernel
-def _read_tokens(observations: Array, actions: int, blocks: Array, position: Array) -> None:
-    tops = bits.scratch(64, np.int64)
-    row = 0
-    for game in range(len(observations)):
-        tokens = observations[game]
-        tops.fill(NO_CARD)
-        exposed = unseen = 0
-        for card in range(52):
-            pile = tokens[view.PILE + card]
-            unseen |= (pile == 0) << card
-            if pile and not tokens[view.DEPTH + card]:
-                tops[pile] = card
-                exposed |= (tokens[view.KIND + pile] != _FOUNDATION) << card
-        for rank in range(13):
-            position[game, rank] = bits.count(exposed & (ACES << rank)) / 2
-            position[game, 13 + rank] = bits.count(unseen & (ACES << rank)) / 2
-        position[game, 26] = tokens[view.HEIGHT + view.STOCK_PILE] / 16
-        position[game, 27] = bits.count(unseen) / 16
-        position[game, 28] = tokens[view.REDEALS] / 2
-        for action in range(actions):
-            if tokens[view.LEGAL + action]:
-                _describe_move(tokens, action, tops, exposed, unseen, blocks[row])
-                row += 1
-
-
-@dataclass(frozen=True)
-class TokenReader:
-    """The reader of `tokens` and `visible`. It knows no rule, and so suits any game.
-
-    A legal action's row is about seven cards: the one that it moves and the one under that, and the
-    tops of its target, of the two piles under the target, and of the piles numbered beside it. It
-    says how they compare in suit and rank with each other, and with the exposed and unseen cards.
-    """
-
-    actions: int
-
-    @property
-    def shape(self) -> tuple[int, int, int]:
-        return self.actions, _TOKEN_ROW, 29
-
-    def rows(self, observations: Array) -> Rows:
-        tokens = np.array(observations, np.uint8, order="C")
-        if (tokens.max(axis=0, initial=0) > view.TOKENS.high).any():  # the kernel checks no index
-            raise ValueError("these observations lie outside the space of obs='tokens'")
-        game, action = tokens[:, view.LEGAL : view.LEGAL + self.actions].nonzero()
-        blocks = np.zeros((len(game), _TOKEN_ROW), np.float32)
-        position = np.empty((len(tokens), self.shape[2]), np.float32)
-        _read_tokens(tokens, self.actions, blocks, position)
-        return Rows(game, action, blocks, position)
+def is_tokens(game: Game, obs: object) -> bool:
+    """Whether this names `tokens` or `visible`, which a `TokenNetwork` reads."""
+    return any(name == obs and e.position is view.TOKENS for name, e in game.encodings.items())
 
 
 def reader_of(game: Game, obs: str, slots: "Slots | None" = None) -> Reader | None:
-    """How a network that shares weights between actions reads an encoding, if one can."""
+    """How an `ActionScorer` reads an encoding, if one can."""
     encoding = game.encodings[obs]
     if slots is not None:
         return SlotReader(encoding, slots)
-    if encoding.position is view.TOKENS:
-        return TokenReader(game.actions)
     return Blocks(encoding) if encoding.actions else None
 
 
 # For raw cards, in games where the top of a pile is played into slots on a board.
 _TOP = 2  # how many of the pile's cards each slot is shown
-_CARDS = np.arange(NO_CARD + 1)
-_REAL = _CARDS < NO_CARD
-_RANKS = np.eye(13, dtype=np.float32)[_CARDS % 13] * _REAL[:, None]
-_GAPS = abs(_CARDS[:, None] % 13 - _CARDS % 13)
+_RANKS = np.pad(np.tile(np.eye(13, dtype=np.float32), (4, 1)), [(0, 1), (0, 0)])  # NO_CARD has none
 # [card, card]: whether two cards are of one suit, and whether their ranks are 0, 1 or 2 apart.
-_LIKENESS = np.dstack([_CARDS[:, None] // 13 == _CARDS // 13, _GAPS == 0, _GAPS == 1, _GAPS == 2])
-_LIKENESS = (_LIKENESS & np.outer(_REAL, _REAL)[..., None]).astype(np.float32)
+_LIKENESS = np.dstack([SAME_SUIT, *(abs(RANK_GAP) == gap for gap in range(3))])
+_LIKENESS = np.pad(_LIKENESS, [(0, 1), (0, 1), (0, 0)]).astype(np.float32)
 _WAYS = _LIKENESS.shape[-1]
 
 

@@ -6,8 +6,9 @@ import torch
 from torch import Tensor, nn, relu
 
 from solitaire_agents.networks.readers import Blocks, Reader, Rows
+from solitaire_agents.networks.tracing import untraced
 from solitaire_agents.utils.migrations import layer_key
-from solitaire_env.authoring import Encoding
+from solitaire_env.authoring import Array, Encoding
 
 
 class ActionScorer(nn.Module):
@@ -35,16 +36,9 @@ class ActionScorer(nn.Module):
         self.score = nn.Linear(width, 1)
         self.critic = nn.Linear(2 * width, width)
 
-    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, observations: Array | Tensor) -> tuple[Tensor, Tensor]:
         """Logits `[B, num_actions]`, and features `[B, width]` for a value head."""
-        if isinstance(self.reader, Blocks):
-            return self.forward_rows(self.reader.rows(observations))
-        rows = self.reader.rows(observations.cpu().numpy())
-        return self.forward_rows(Rows(*(torch.from_numpy(a).to(observations.device) for a in rows)))
-
-    def forward_rows(self, rows: Rows) -> tuple[Tensor, Tensor]:
-        """`forward`, for observations that have been read already."""
-        game, action, blocks, position = rows
+        game, action, blocks, position = self._rows(observations)
         games = position.shape[0]  # not len(), which a trace would keep as a constant
         each = relu(self.embed(torch.cat([blocks, position.index_select(0, game)], dim=1)))
         each = relu(self.hidden(each))
@@ -54,6 +48,14 @@ class ActionScorer(nn.Module):
         scores = each.new_zeros(games, self.latent_dim_pi)
         scores = scores.index_put((game, action), self.score(joined)[:, 0])
         return scores, relu(self.critic(context))
+
+    def _rows(self, observations: Array | Tensor) -> Rows:
+        if isinstance(observations, Tensor):
+            if isinstance(self.reader, Blocks):
+                return self.reader.rows(observations)
+            observations = untraced(observations)
+        device = self.embed.weight.device
+        return Rows(*(torch.from_numpy(part).to(device) for part in self.reader.rows(observations)))
 
     def _load_from_state_dict(self, state_dict: Any, *args: Any, **kwargs: Any) -> None:
         """A Stable-Baselines3 zip holds the layers under the names that they had then."""

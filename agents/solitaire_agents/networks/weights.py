@@ -23,6 +23,9 @@ from solitaire_env.utils.files import write_atomically
 
 WEIGHTS_FILE = "agent.npz"  # its name in a run's folder
 
+TOKEN_POLICY = "token-policy"  # the kinds of network that are played in torch
+TOKEN_VALUE = "token-value"
+
 FORMAT = 2
 MAX_BYTES = 200_000_000  # unpacked
 

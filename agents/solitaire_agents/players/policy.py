@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from solitaire_agents.networks.readers import Reader, Slots, reader_of
+from solitaire_agents.networks.old_token_reader import TokenReader
+from solitaire_agents.networks.readers import Reader, Slots, is_tokens, reader_of
 from solitaire_agents.networks.weights import ACTIVATIONS, Weights, relu
 from solitaire_agents.players.agent import Agent, best_legal
 from solitaire_env.authoring import Array
@@ -79,6 +80,8 @@ class Scorer(Policy):
     @cached_property
     def reader(self) -> Reader:
         slots = Slots(**self.options["slots"]) if "slots" in self.options else None
+        if is_tokens(self.game, self.obs):
+            return TokenReader(self.game.actions)
         if (reader := reader_of(self.game, self.obs, slots)) is None:
             raise ValueError(f"obs={self.obs!r} has no row for each action")
         return reader

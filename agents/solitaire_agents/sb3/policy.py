@@ -1,5 +1,6 @@
 """`ActionScoringPolicy` for MaskablePPO, and a Stable-Baselines3 policy as `Weights`."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -13,9 +14,12 @@ from stable_baselines3.dqn.policies import DQNPolicy
 from torch import nn
 
 from solitaire_agents.networks.conversion import flat_weights, scorer_weights
-from solitaire_agents.networks.readers import Blocks, Reader, Slots, reader_of
+from solitaire_agents.networks.old_token_reader import TokenReader
+from solitaire_agents.networks.readers import Blocks, Slots, is_tokens, reader_of
 from solitaire_agents.networks.scorer import ActionScorer
+from solitaire_agents.networks.token_network import TokenScorer
 from solitaire_agents.networks.weights import Weights
+from solitaire_agents.utils.migrations import holds_an_action_scorer
 from solitaire_env import game_names, load_game
 from solitaire_env.utils.errors import check_choice
 
@@ -24,8 +28,9 @@ class ActionScoringPolicy(MaskableActorCriticPolicy):
     """A policy for MaskablePPO that reads `features`, `moves`, `tokens` or `visible`.
 
     It reads each live action's block with the same weights, pools the blocks into a view of the
-    position, and scores each action against that view. Its arguments go in `policy_kwargs`.
-    It refuses observations that a wrapper has normalized.
+    position, and scores each action against that view. On `tokens` and `visible` its network is a
+    `TokenScorer`, which cannot be traced or exported. Its arguments go in `policy_kwargs`. It
+    refuses observations that a wrapper has normalized.
 
     Args:
         width: The size of its layers.
@@ -33,6 +38,7 @@ class ActionScoringPolicy(MaskableActorCriticPolicy):
             observation space.
         obs: The environment's encoding, with `game`.
         slots: The shape of the game's board, with which the policy reads `obs="cards"`.
+        rounds: On `tokens` and `visible`, how often its network passes messages.
 
     Examples:
         ```python
@@ -41,6 +47,8 @@ class ActionScoringPolicy(MaskableActorCriticPolicy):
         ```
     """
 
+    rounds = 1  # of a policy that was pickled without any
+
     def __init__(
         self,
         *args: Any,
@@ -48,9 +56,11 @@ class ActionScoringPolicy(MaskableActorCriticPolicy):
         game: str | None = None,
         obs: str = "features",
         slots: Slots | None = None,
+        rounds: int = 1,
         **kwargs: Any,
     ) -> None:
         self.width = width
+        self.rounds = rounds
         self.game = game
         self.obs = obs
         self.slots = slots
@@ -59,7 +69,7 @@ class ActionScoringPolicy(MaskableActorCriticPolicy):
     def extract_features(self, obs: Any, features_extractor: Any = None) -> Any:
         # No encoding has a negative value, and normalizing makes some at once.
         tracing = torch.jit.is_tracing()  # type: ignore[attr-defined, no-untyped-call]
-        if not tracing and obs.min() < 0:
+        if not (tracing or torch.compiler.is_exporting()) and obs.min() < 0:
             raise ValueError(
                 "ActionScoringPolicy knows an illegal action by its zeros, so it cannot read"
                 " normalized observations: use VecNormalize(envs, norm_obs=False)"
@@ -67,22 +77,24 @@ class ActionScoringPolicy(MaskableActorCriticPolicy):
         return super().extract_features(obs, features_extractor)
 
     def _build_mlp_extractor(self) -> None:
-        self.mlp_extractor = ActionScorer(self._reader(), self.width)  # type: ignore[assignment]
+        self.mlp_extractor = self._scorer()  # type: ignore[assignment]
 
-    def _reader(self) -> Reader:
+    def _scorer(self) -> ActionScorer | TokenScorer:
         made_for = getattr(self.observation_space, "solitaire", None)
         if self.game is None and made_for:
             self.game = made_for["game"]
             self.obs = made_for["keywords"]["obs"]
         if self.game is None:
-            return _only_reader_of(self.observation_space)
+            return ActionScorer(_only_reader_of(self.observation_space), self.width)
         game = load_game(self.game)
         encoding = game.encodings[check_choice("obs", self.obs, game.encodings)]
         if self.observation_space.shape != (encoding.size,):
             raise ValueError(f"the environment is not {game.title} with obs={self.obs!r}")
+        if is_tokens(game, self.obs):
+            return TokenScorer(game.actions, self.width, self.rounds)
         if (reader := reader_of(game, self.obs, self.slots)) is None:
             raise ValueError(f"{game.title} has no block for each action in obs={self.obs!r}")
-        return reader
+        return ActionScorer(reader, self.width)
 
     def _build(self, lr_schedule: Schedule) -> None:
         super()._build(lr_schedule)
@@ -90,8 +102,20 @@ class ActionScoringPolicy(MaskableActorCriticPolicy):
         self.init_weights(self.get_submodule("mlp_extractor.score"), gain=0.01)
         self.optimizer.param_groups[0]["params"] = list(self.parameters())
 
+    def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
+        if holds_an_action_scorer(state_dict):
+            self.use_old_token_reader()
+        return super().load_state_dict(state_dict, *args, **kwargs)
+
+    def use_old_token_reader(self) -> None:
+        """On `tokens` or `visible`, take the network that release 0.4 had, to load its weights."""
+        if isinstance(scorer := self.get_submodule("mlp_extractor"), TokenScorer):
+            old = ActionScorer(TokenReader(scorer.latent_dim_pi), self.width)
+            self.mlp_extractor = old.to(self.device)  # type: ignore[assignment]
+            self.optimizer.param_groups[0]["params"] = list(self.parameters())
+
     def _get_constructor_parameters(self) -> dict[str, Any]:
-        own = {"width": self.width, "game": self.game, "obs": self.obs, "slots": self.slots}
+        own = {key: getattr(self, key) for key in ("width", "rounds", "game", "obs", "slots")}
         return super()._get_constructor_parameters() | own
 
 
@@ -111,13 +135,19 @@ def _only_reader_of(space: Space[Any]) -> Blocks:
     return Blocks(fitting[0])
 
 
+def _uncompiled(module: Any) -> Any:
+    """The module that `torch.compile` was given, if it was."""
+    return getattr(module, "_orig_mod", module)
+
+
 def weights_of(policy: Any, game: str, keywords: dict[str, Any]) -> Weights:
     """A policy's actor, for the environment with these keywords.
 
     Raises:
-        ValueError: If the network is not one that plays without torch. Subclasses are refused
+        ValueError: If the network is not one that can be stored. Subclasses are refused
             too, since they may compute anything.
     """
+    policy = _uncompiled(policy)
     kind = type(policy)
     if kind not in (ActionScoringPolicy, ActorCriticPolicy, MaskableActorCriticPolicy, DQNPolicy):
         raise ValueError(f"its policy is a {kind.__name__}, not MlpPolicy or ActionScoringPolicy")
@@ -126,11 +156,12 @@ def weights_of(policy: Any, game: str, keywords: dict[str, Any]) -> Weights:
     )
     if type(extractor) is not FlattenExtractor:
         raise ValueError(f"it has its own features extractor, {type(extractor).__name__}")
-    if kind is ActionScoringPolicy:
-        return scorer_weights(policy.mlp_extractor, game, keywords)
     if kind is DQNPolicy:
         weights = flat_weights(policy.q_net.q_net, game, keywords)
         return replace(weights, options=weights.options | {"action_values": True})
-    if type(policy.mlp_extractor) is not MlpExtractor:
-        raise ValueError(f"it has its own network, {type(policy.mlp_extractor).__name__}")
-    return flat_weights([*policy.mlp_extractor.policy_net, policy.action_net], game, keywords)
+    network = _uncompiled(policy.mlp_extractor)
+    if kind is ActionScoringPolicy:
+        return scorer_weights(network, game, keywords)
+    if type(network) is not MlpExtractor:
+        raise ValueError(f"it has its own network, {type(network).__name__}")
+    return flat_weights([*network.policy_net, policy.action_net], game, keywords)

@@ -1,8 +1,8 @@
-"""A lean advantage actor-critic in plain torch. Copy this file and change it.
+"""A lean advantage actor-critic in plain torch.
 
 It plays `n_steps` steps of `n_envs` games, and then takes one gradient step on the very forward
 passes that it acted with. So the network sees each position once, where PPO's sees it twice.
-Its settings are declared in plan.py.
+Its settings are declared in runs/settings.py.
 """
 
 from itertools import pairwise
@@ -12,8 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from solitaire_agents.networks.conversion import flat_weights, scorer_weights
-from solitaire_agents.networks.readers import Rows
-from solitaire_agents.networks.scorer import ActionScorer
+from solitaire_agents.networks.token_network import TokenScorer
 from solitaire_agents.networks.weights import Weights
 from solitaire_agents.players.agent import derived_seed
 from solitaire_agents.runs.plan import Plan
@@ -31,9 +30,8 @@ class ActorCritic(nn.Module):
         super().__init__()
         settings = plan.settings
         game = load_game(plan.game)
-        self.reader = tensors.reader_for(plan)
-        if self.reader:
-            self.scorer = ActionScorer(self.reader, settings["width"])
+        self.scorer = tensors.scorer_for(plan)
+        if self.scorer:
             self.critic = nn.Linear(settings["width"], 1)
             last = self.scorer.score
         else:
@@ -43,18 +41,18 @@ class ActorCritic(nn.Module):
             self.actor = nn.Linear(sizes[-1], game.actions)
             self.critic = nn.Linear(sizes[-1], 1)
             last = self.actor
-        for layer in self.modules():
+        # A TokenScorer sums many nodes, and keeps torch's smaller first weights.
+        for layer in [last] if isinstance(self.scorer, TokenScorer) else self.modules():
             if isinstance(layer, nn.Linear):  # a small last layer starts the policy near uniform
                 nn.init.orthogonal_(layer.weight, 0.01 if layer is last else 2**0.5)
                 nn.init.zeros_(layer.bias)
 
     def forward(self, observations: Array) -> tuple[Tensor, Tensor]:
         """Logits `[B, num_actions]` and values `[B]`, for observations `[B, size]`."""
-        device = self.critic.weight.device
-        if self.reader:  # numpy picks out the live actions faster than torch does
-            rows = (torch.from_numpy(part).to(device) for part in self.reader.rows(observations))
-            scores, features = self.scorer.forward_rows(Rows(*rows))
+        if self.scorer:
+            scores, features = self.scorer(observations)
         else:
+            device = self.critic.weight.device
             features = self.body(torch.from_numpy(observations).to(device, torch.float32))
             scores = self.actor(features)
         return scores, self.critic(features).squeeze(1)
@@ -137,7 +135,7 @@ class A2cLearner:
     def weights(self) -> Weights:
         network = self.network
         plan = self.plan
-        if network.reader:
+        if network.scorer:
             return scorer_weights(network.scorer, plan.game, plan.keywords)
         return flat_weights([*network.body, network.actor], plan.game, plan.keywords)
 

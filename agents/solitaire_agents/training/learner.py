@@ -12,7 +12,12 @@ from solitaire_agents.training.td_lambda import TdLearner
 from solitaire_env.authoring import Array
 
 # Named rather than imported, since torch takes seconds to load and may be absent.
-_WITH_TORCH = {"ppo": "ppo:Sb3Learner", "a2c": "a2c:A2cLearner", "dqn": "ppo:Sb3Learner"}
+_WITH_TORCH = {
+    "ppo": "ppo:Sb3Learner",
+    "dqn": "ppo:Sb3Learner",
+    "a2c": "a2c:A2cLearner",
+    "value": "token_value:TokenValueLearner",
+}
 
 
 class Learner(Protocol):
@@ -31,20 +36,24 @@ class Learner(Protocol):
         """Go on from a snapshot that was taken after `done` steps."""
 
 
+def _uses_torch(plan: Plan) -> bool:
+    return plan.algo != "value" or plan.keywords["obs"] == "tokens"
+
+
 def make_learner(plan: Plan, device: str = "cpu") -> Learner:
     """An untrained learner for a plan."""
-    if plan.algo in _WITH_TORCH:
+    if _uses_torch(plan):
         learner: Learner = resolve_name(f"{__package__}.{_WITH_TORCH[plan.algo]}")(plan, device)
         return learner
     if device not in ("cpu", "auto"):
-        raise ValueError(f"the value learner runs on the CPU only, not on {device!r}")
+        raise ValueError(f"the value learner on facts runs on the CPU only, not on {device!r}")
     return TdLearner(plan)
 
 
 @contextmanager
 def one_torch_thread(plan: Plan) -> Iterator[None]:
     """The networks are so small that more threads only contend. OMP_NUM_THREADS overrules this."""
-    if plan.algo not in _WITH_TORCH or "OMP_NUM_THREADS" in os.environ:
+    if not _uses_torch(plan) or "OMP_NUM_THREADS" in os.environ:
         yield
         return
     import torch

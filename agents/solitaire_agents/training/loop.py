@@ -14,7 +14,7 @@ import numpy as np
 
 from solitaire_agents.loading.catalogue import agent_from, agent_names, make_agent
 from solitaire_agents.networks.weights import WEIGHTS_FILE, Weights
-from solitaire_agents.runs.plan import LONGEST_RUN, Plan
+from solitaire_agents.runs.plan import Plan
 from solitaire_agents.runs.run import (
     CHECKPOINT,
     LOGS,
@@ -25,6 +25,7 @@ from solitaire_agents.runs.run import (
     owning,
     replacing,
 )
+from solitaire_agents.runs.settings import LONGEST_RUN
 from solitaire_agents.training.curve import draw_curve
 from solitaire_agents.training.learner import Learner, make_learner, one_torch_thread
 from solitaire_agents.training.validation import Validation

@@ -7,7 +7,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.logger import Logger
 
-from solitaire_agents.networks.readers import SlotReader
+from solitaire_agents.networks.token_network import TokenScorer
 from solitaire_agents.networks.weights import Weights
 from solitaire_agents.players.agent import derived_seed
 from solitaire_agents.runs.plan import Plan
@@ -16,32 +16,37 @@ from solitaire_agents.sb3.policy import weights_of
 from solitaire_agents.training.tensors import (
     checked_device,
     optimizer_for,
-    reader_for,
     restore_from,
+    scorer_for,
+    slots_for,
     snapshot_of,
 )
+from solitaire_agents.utils.migrations import predates_token_network
 from solitaire_env import load_game
 from solitaire_env.authoring import Array
 
 _DQN_STRIDE = 8192  # steps between two looks at the clock
-_OURS = ("n_envs", "optimizer", "net_arch", "width", "flat")  # the rest are passed as they are
+_OURS = ("n_envs", "optimizer", "net_arch", "width", "rounds", "flat")  # SB3 takes the rest
+_OF_A_SCORER = ("width", "rounds", "game", "obs")
 
 
 class Sb3Learner:
-    """MaskablePPO, or PPO or DQN in a game without masks, as a `Learner`."""
+    """MaskablePPO, PPO or DQN as a `Learner`."""
 
     def __init__(self, plan: Plan, device: str) -> None:
         self.plan = plan
         self.done = 0
         settings = plan.settings
-        masked = load_game(plan.game).masked
         self.envs = make_vec_env(plan.game, settings["n_envs"], **plan.environment)
         policy: Any = "MlpPolicy"
         network = {"net_arch": list(settings["net_arch"]), "activation_fn": torch.nn.ReLU}
-        if masked and (reader := reader_for(plan)):
+        masked = load_game(plan.game).masked
+        scorer = None if plan.algo == "dqn" else scorer_for(plan)
+        masked |= isinstance(scorer, TokenScorer)  # the scorer's policy is a masked one
+        if masked and scorer:
             policy = ActionScoringPolicy
-            network = {name: settings[name] for name in ("width", "game", "obs")}
-            network["slots"] = reader.slots if isinstance(reader, SlotReader) else None
+            network = {key: settings[key] for key in _OF_A_SCORER if key in settings}
+            network["slots"] = slots_for(plan)
         algorithm: Any = DQN if plan.algo == "dqn" else MaskablePPO if masked else PPO
         self.model = algorithm(
             policy,
@@ -52,6 +57,8 @@ class Sb3Learner:
             device=checked_device(device),
             **{k: v for k, v in plan.tuning.items() if k not in _OURS},
         )
+        if policy is ActionScoringPolicy and predates_token_network(plan.tuning):
+            self.model.policy.use_old_token_reader()
         if settings["optimizer"] != "adam":
             learned = self.model.q_net if plan.algo == "dqn" else self.model.policy
             self.model.policy.optimizer = optimizer_for(learned, plan)

@@ -4,7 +4,7 @@ A round plays a few batches of games with the network held still, on as many cor
 then learns from them in order. So the number of threads changes no result.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -34,11 +34,11 @@ from solitaire_agents.players.turn import (
 )
 from solitaire_agents.players.value import calibrated
 from solitaire_agents.runs.plan import Plan
-from solitaire_env import FIRST_TRAINING_DEAL, load_game, solve_many
+from solitaire_agents.training.dealing import training_deals
+from solitaire_env import FIRST_TRAINING_DEAL, load_game
 from solitaire_env.authoring import Array, Game, bits, in_parts, kernel
 from solitaire_env.core.deals import shuffle
 from solitaire_env.engine.moving import observe_at, observer_of
-from solitaire_env.solver.dealing import DEALER_BUDGET
 
 _BATCHES = 4  # in a round
 _GAMES = 32  # in a batch
@@ -111,7 +111,7 @@ def _player(game: Game) -> Callable[..., None]:
 
 
 @kernel
-def fit(net: ValueNetwork, played: Trajectories, learning_rate: float, decay: float) -> None:
+def fit(net: ValueNetwork, played: Trajectories, learning_rate: float, lam: float) -> None:
     """Backwards, so that each target mixes the next estimate with the next target."""
     target = 0.0
     for step in range(played.tally[0] - 1, -1, -1):
@@ -120,7 +120,7 @@ def fit(net: ValueNetwork, played: Trajectories, learning_rate: float, decay: fl
         row = played.facts[played.ends[step] : played.ends[step + 1]]
         guess = estimate(net, row)
         sgd_step(net, row, learning_rate * (target - guess))
-        target = decay * target + (1 - decay) * guess
+        target = lam * target + (1 - lam) * guess
 
 
 class TdLearner:
@@ -155,13 +155,13 @@ class TdLearner:
         tally = np.zeros(3, np.int64)
         nets = [with_own_buffers(self.net) for _ in range(_BATCHES)]
         threads = min(self.settings["threads"], _BATCHES)
-        for deals in self._rounds(np.random.default_rng(derived_seed(self.plan.seed, done))):
+        dealer = training_deals(self.plan, derived_seed(self.plan.seed, done))
+        while max(tally) < _STRIDE:
+            deals = np.fromiter(dealer, np.uint64, _BATCHES * _GAMES).reshape(_BATCHES, _GAMES)
             in_parts(self._play_batches, _BATCHES, threads, deals, nets)
             for played in self.played:
                 fit(self.net, played, self.plan.rate_at(done), self.settings["lambda"])
                 tally += played.tally
-            if max(tally) >= _STRIDE:
-                break
         positions, games, wins = tally.tolist()
         return {"steps": max(positions, games), "games": games, "wins": wins}
 
@@ -170,26 +170,6 @@ class TdLearner:
         for i in range(first, last):
             search = (self.searcher, self.trees[i], nets[i], self.objective)
             play(deals[i], self.variant.number, self.observer, *search, self.played[i])
-
-    def _rounds(self, rng: np.random.Generator) -> Iterator[Array]:
-        """Training deals without end, a round at a time."""
-        deals = np.zeros(0, np.uint64)
-        size = _BATCHES * _GAMES
-        while True:
-            drawn = rng.integers(FIRST_TRAINING_DEAL, 2**64, 8 * size, np.uint64)
-            if self.settings["winnable_only"]:
-                verdicts = solve_many(
-                    self.game.name,
-                    drawn,
-                    budget=DEALER_BUDGET,
-                    threads=self.settings["threads"],
-                    **self.variant,
-                )
-                drawn = drawn[np.array(verdicts) == "winnable"]
-            deals = np.concatenate([deals, drawn])
-            while len(deals) >= size:
-                yield deals[:size].reshape(_BATCHES, _GAMES)
-                deals = deals[size:]
 
     def weights(self) -> Weights:
         # The first layer is nearly all of the file. Rounded, it plays as well in a fifth the size.

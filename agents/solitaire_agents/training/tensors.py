@@ -7,8 +7,12 @@ from torch import Tensor
 
 from solitaire_agents.games import entry_of
 from solitaire_agents.networks.conversion import arrays_of
-from solitaire_agents.networks.readers import Reader, reader_of
+from solitaire_agents.networks.old_token_reader import TokenReader
+from solitaire_agents.networks.readers import Slots, is_tokens, reader_of
+from solitaire_agents.networks.scorer import ActionScorer
+from solitaire_agents.networks.token_network import TokenScorer
 from solitaire_agents.runs.plan import Plan
+from solitaire_agents.utils.migrations import predates_token_network
 from solitaire_env import load_game
 from solitaire_env.authoring import Array
 
@@ -29,11 +33,23 @@ def checked_device(device: str) -> torch.device:
     return torch.device(device)
 
 
-def reader_for(plan: Plan) -> Reader | None:
-    """How a network that shares weights between actions reads the plan's encoding, if one can."""
-    obs = plan.keywords["obs"]
-    slots = entry_of(plan.game).slots if obs == "cards" else None
-    return None if plan.settings["flat"] else reader_of(load_game(plan.game), obs, slots)
+def scorer_for(plan: Plan) -> ActionScorer | TokenScorer | None:
+    """The plan's network, if it is one that shares its weights between actions."""
+    settings = plan.settings
+    game = load_game(plan.game)
+    if settings["flat"]:
+        return None
+    if not is_tokens(game, settings["obs"]):
+        reader = reader_of(game, settings["obs"], slots_for(plan))
+        return reader and ActionScorer(reader, settings["width"])
+    if predates_token_network(plan.tuning):
+        return ActionScorer(TokenReader(game.actions), settings["width"])
+    return TokenScorer(game.actions, settings["width"], settings["rounds"])
+
+
+def slots_for(plan: Plan) -> Slots | None:
+    """The shape of the board, if the plan's network needs it."""
+    return entry_of(plan.game).slots if plan.keywords["obs"] == "cards" else None
 
 
 def optimizer_for(network: torch.nn.Module, plan: Plan) -> torch.optim.Optimizer:

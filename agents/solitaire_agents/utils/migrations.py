@@ -31,7 +31,8 @@ STORED_NAMES = {
     "loading.adapters": "_Batched _Function",
     "loading.models": "Model",
     "loading.preprocessing": "Normalizer Preprocessing Stacker",
-    "networks.readers": "Blocks SlotReader Slots TokenReader",
+    "networks.old_token_reader": "TokenReader",
+    "networks.readers": "Blocks SlotReader Slots",
     "networks.value_network": "ValueNetwork",
     "networks.weights": "Weights",
     "players.baselines": "AlwaysPlay Baseline Random",
@@ -85,9 +86,19 @@ def plan_tuning(algo: str, keywords: Mapping[str, Any], stored: dict[str, Any]) 
     """A plan's settings, with those that release 0.1 did not store and had otherwise than today."""
     if algo == "ppo" and "flat" not in stored:
         return {"flat": keywords.get("obs") in ("cards", "onehot"), **stored}
-    if algo == "value" and "facts" not in stored:
+    if algo == "value" and "facts" not in stored and keywords.get("obs") != "tokens":
         return {**_FIRST_VALUE_OPTIONS, "learning_search": 256, **stored}
     return stored
+
+
+def predates_token_network(tuning: Mapping[str, Any]) -> bool:
+    """Whether a plan on `tokens` or `visible` is from release 0.4, and trains an `ActionScorer`."""
+    return "rounds" not in tuning
+
+
+def holds_an_action_scorer(state_dict: Mapping[str, Any]) -> bool:
+    """On `tokens` or `visible`, only this tells a zip of release 0.4 from a later one."""
+    return "mlp_extractor.embed.weight" in state_dict
 
 
 def report_fields(stored: dict[str, Any]) -> dict[str, Any]:

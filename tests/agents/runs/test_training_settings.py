@@ -8,7 +8,8 @@ import pytest
 from helpers import ROOT, needs_torch
 from solitaire_agents.cli.train import parse_seeds, read_config
 from solitaire_agents.networks.weights import Weights
-from solitaire_agents.runs.plan import ALGORITHMS, make_plan
+from solitaire_agents.runs.plan import make_plan
+from solitaire_agents.runs.settings import ALGORITHMS
 from solitaire_agents.training.learner import make_learner
 from solitaire_agents.training.loop import Plan, Run
 from solitaire_env import State, deck_of, game_names, load_game

@@ -18,6 +18,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecNorm
 
 from helpers import assert_same, every_encoding, every_game, make
 from solitaire_agents import evaluate
+from solitaire_agents.games.shipped import SLOTS
 from solitaire_agents.sb3 import ActionScoringPolicy, make_vec_env
 from solitaire_env.core.registry import IDS
 
@@ -116,3 +117,25 @@ def test_the_policy_traced_on_one_position_scores_any_number(obs):
         torch.from_numpy(env.reset()),
     )
     torch.testing.assert_close(torch.jit.trace(scorer, seen[:1])(seen), scorer(seen))
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
+@pytest.mark.parametrize(("obs", "more"), [("tokens", {}), ("cards", {"slots": SLOTS})])
+def test_a_policy_that_reads_outside_torch_is_not_traced_or_exported(obs, more):
+    env = make_vec_env("pyramid", 2, seed=0, obs=obs)
+    policy = MaskablePPO(ActionScoringPolicy, env, policy_kwargs=more).policy
+    seen = (torch.from_numpy(env.reset()).float(),)
+    for convert in (torch.jit.trace, torch.export.export):
+        for network in (policy, policy.mlp_extractor):
+            with pytest.raises(RuntimeError, match="cannot be traced or exported"):
+                convert(network, seen)
+
+
+def test_a_policy_on_tokens_opens_from_its_zip(tmp_path):
+    env = make_vec_env("golf", 8, seed=0, obs="tokens")
+    model = MaskablePPO(ActionScoringPolicy, env, n_steps=8, policy_kwargs={"rounds": 2})
+    model.learn(64).save(tmp_path / "model")
+    opened = MaskablePPO.load(tmp_path / "model", env)
+    assert opened.policy.mlp_extractor.body.rounds == 2
+    torch.testing.assert_close(opened.policy.state_dict(), model.policy.state_dict())
+    opened.learn(64)

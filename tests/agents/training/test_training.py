@@ -86,9 +86,12 @@ def torch_probabilities(learner, observations, masks):
         ("pyramid", "a2c", {}, "scorer"),
         ("pyramid", "a2c", {"obs": "cards", "optimizer": "adam"}, "scorer"),
         ("pyramid", "a2c", {"obs": "onehot"}, "mlp"),
+        ("golf", "a2c", {"obs": "visible", "rounds": 2}, "token-policy"),
+        ("play-or-discard", "ppo", {"obs": "tokens", "width": 9}, "token-policy"),
+        ("play-or-discard", "ppo", {"obs": "tokens", "flat": True}, "mlp"),
     ],
 )
-def test_numpy_plays_as_torch_does_and_a_snapshot_restores_it(game, algo, settings, network):
+def test_the_weights_play_as_the_learner_does_and_a_snapshot_restores_it(game, algo, settings, network):
     plan = make_plan(game, algo, **SMALL, **settings)
     learner, twin = make_learner(plan), make_learner(plan)
     learner.learn(0)

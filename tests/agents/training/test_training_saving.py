@@ -12,6 +12,7 @@ from sb3_contrib import MaskablePPO, RecurrentPPO
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import DummyVecEnv, VecCheckNan, VecFrameStack, VecNormalize
+from torch import compile as compiled
 from torch import linspace, nn
 
 import helpers
@@ -58,6 +59,7 @@ def test_activations_are_torchs(name):
             "pyramid",
             lambda: MaskablePPO(ActionScoringPolicy, envs("pyramid", obs="moves"), **BRIEF),
         ),
+        ("golf", lambda: MaskablePPO(ActionScoringPolicy, envs("golf", obs="tokens"), **BRIEF)),
     ],
 )
 def test_a_saved_model_plays_the_same_moves(tmp_path, game, make):
@@ -163,3 +165,13 @@ def test_the_record_of_starts_grows_only_with_new_ones():
         games.set_starts(range(first % 20, first % 20 + 10), np.arange(10) + first)
     recorded = recorded_starts(games.observation_space)
     assert set(recorded) == set(range(29)) and len(recorded) < 2 * 29
+
+
+@pytest.mark.parametrize("policy", ["MlpPolicy", ActionScoringPolicy])
+def test_a_compiled_policy_is_stored_as_the_plain_one(tmp_path, policy):
+    model = MaskablePPO(policy, envs("pyramid"), **BRIEF)
+    plain = make_agent(save_agent(model, tmp_path / "plain"), "pyramid")
+    model.policy.mlp_extractor = compiled(model.policy.mlp_extractor, backend="eager")
+    model.policy = compiled(model.policy, backend="eager")
+    stored = make_agent(save_agent(model, tmp_path / "compiled"), "pyramid")
+    helpers.assert_same((stored.arrays, stored.options), (plain.arrays, plain.options))
