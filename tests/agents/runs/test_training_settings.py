@@ -87,7 +87,7 @@ def test_the_command_line_overrides_the_file_and_reads_values_as_typed(cli, tmp_
         ("--obs facts", "only `value` reads"),
         ("--algo dqn", "needs action masks"),
         ("--algo sac", "algo must be one of"),
-        ("--algo value --obs onehot", "obs must be 'cards'"),
+        ("--algo value --obs onehot", "obs must be one of 'cards', 'tokens'"),
         ("--algo value --set starts=5", "takes no starts"),
         ("--never-discard", "only the value learner"),
         ("--config table.toml", "no [ppo] heading"),
