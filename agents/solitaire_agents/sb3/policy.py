@@ -6,6 +6,11 @@ from typing import Any
 
 import torch
 from gymnasium.spaces import Space
+from sb3_contrib.common.maskable.distributions import (
+    MaskableCategorical,
+    MaskableCategoricalDistribution,
+    MaskableDistribution,
+)
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.torch_layers import FlattenExtractor, MlpExtractor
@@ -75,6 +80,14 @@ class ActionScoringPolicy(MaskableActorCriticPolicy):
                 " normalized observations: use VecNormalize(envs, norm_obs=False)"
             )
         return super().extract_features(obs, features_extractor)
+
+    def _get_action_dist_from_latent(self, latent_pi: torch.Tensor) -> MaskableDistribution:
+        if not torch.compiler.is_exporting():
+            return super()._get_action_dist_from_latent(latent_pi)
+        # An export cannot branch on values, as the distribution's check of its logits does.
+        unchecked = MaskableCategoricalDistribution(latent_pi.shape[1])
+        unchecked.distribution = MaskableCategorical(logits=latent_pi, validate_args=False)
+        return unchecked
 
     def _build_mlp_extractor(self) -> None:
         self.mlp_extractor = self._scorer()  # type: ignore[assignment]
