@@ -73,8 +73,6 @@ MOVE = Block(
     general=Field("it names no card; its target is empty; hidden cards of the card's suit", 3),
     rank=Field("of its card, one-hot", 13),
     relation=Field("of its card to the target's top", _RELATIONS),
-    beside=Field("slots on the target whose other support is empty, is not, or has the suit", 3),
-    pair=Field("the `_PAIR`s that the card will make under those slots", _PAIR.size),
 )
 _T, _C, _P, _S, _M = (block.at for block in (TABLE, CARD, _PAIR, SLOT, MOVE))
 
@@ -91,12 +89,12 @@ _SURVEY = np.dtype(
         ("places", np.int64, PLACES + 3),
         ("held", np.int64, PILES),  # a pile's cards that are nodes
         ("nearest", np.int64, PILES),  # its top card, or else the nearest cards of its supports
+        ("carries", np.int64, PILES),  # the piles that lie on it
         ("card_node", np.int32, view.UNSEEN_CARD + 1),
         ("pile_node", np.int32, PILES),  # its top card's, or its own
         ("top", np.int8, PILES),
         ("level", np.int8, PILES),  # how many piles down to one that lies on none
-        ("carries", np.int8, PILES),  # how many piles lie on it
-        ("covers", np.int8, PILES),  # how many of those have cards
+        ("covers", np.int8, PILES),  # how many piles with cards lie on it
     ],
     align=True,
 )
@@ -117,6 +115,8 @@ class Graph(NamedTuple):
     table: Any  # [B, TABLE.size]
     moves: Any  # [M, MOVE.size]
     ends: Any  # [M, 5]: its position and action, and the nodes of its card, target and support
+    changed: Any  # [K, SLOT.size]: the slots that lie on a move's target, once its card is there
+    changed_by: Any  # [K]: that move
 
 
 def graph_of(observations: Array, with_moves: bool = False) -> Graph:
@@ -128,8 +128,9 @@ def graph_of(observations: Array, with_moves: bool = False) -> Graph:
     if (tokens > _HIGH).any() or (tokens is not observations and (tokens != observations).any()):
         raise ValueError("these observations lie outside the space of obs='tokens'")
     surveys = np.zeros(len(tokens), _SURVEY)
-    cards, slots, moves = _survey_each(tokens, surveys)
-    moves = moves if with_moves else 0
+    cards, slots, moves, changed = _survey_each(tokens, surveys)
+    if not with_moves:
+        moves = changed = 0
     graph = Graph(
         np.empty((cards, CARD.size), np.float32),
         np.zeros((slots, SLOT.size), np.float32),
@@ -139,15 +140,17 @@ def graph_of(observations: Array, with_moves: bool = False) -> Graph:
         np.zeros((len(tokens), TABLE.size), np.float32),
         np.zeros((moves, MOVE.size), np.float32),
         np.empty((moves, 5), np.int64),
+        np.zeros((changed, SLOT.size), np.float32),
+        np.empty(changed, np.int64),
     )
     _describe_each(tokens, surveys, graph)
     return graph
 
 
 @kernel
-def _survey_each(tokens: Array, surveys: Array) -> tuple[int, int, int]:
-    """Returns how many cards, slots and legal moves there are in all."""
-    cards = slots = moves = 0
+def _survey_each(tokens: Array, surveys: Array) -> tuple[int, int, int, int]:
+    """Returns how many rows of cards, slots, moves and changed slots the graph has."""
+    cards = slots = moves = changed = 0
     for game in range(len(tokens)):
         survey = surveys[game]
         _survey(tokens[game], survey)
@@ -158,7 +161,15 @@ def _survey_each(tokens: Array, surveys: Array) -> tuple[int, int, int]:
                 survey.movable |= 1 << np.int64(tokens[game, view.MOVED + action])
                 survey.targets |= 1 << np.int64(tokens[game, view.TARGET + action])
                 moves += 1
-    return cards, slots, moves
+                changed += bits.count(_slots_changed(tokens[game], survey, action))
+    return cards, slots, moves, changed
+
+
+@compiled
+def _slots_changed(tokens: Array, survey: Record, action: int) -> int:
+    """The set of slots that lie on the pile where an action puts its card."""
+    names_a_card = tokens[view.MOVED + action] < NO_CARD
+    return int(survey.carries[tokens[view.TARGET + action]] & survey.slots) if names_a_card else 0
 
 
 @compiled
@@ -172,7 +183,7 @@ def _survey(tokens: Array, survey: Record) -> None:
     survey.piles = 1
     while survey.piles < PILES and tokens[KIND + survey.piles]:
         for support in _supports(tokens, survey.piles):
-            survey.carries[support] += 1
+            survey.carries[support] |= 1 << survey.piles
             survey.covers[support] += tokens[HEIGHT + survey.piles] > 0
         survey.piles += 1
     for card in range(52):
@@ -208,7 +219,7 @@ def _survey(tokens: Array, survey: Record) -> None:
 
 @kernel
 def _describe_each(all_tokens: Array, surveys: Array, graph: Graph) -> None:
-    cards = slots = moves = 0
+    cards = slots = moves = changed = 0
     for game in range(len(all_tokens)):
         tokens = all_tokens[game]
         survey = surveys[game]
@@ -233,6 +244,9 @@ def _describe_each(all_tokens: Array, surveys: Array, graph: Graph) -> None:
                 graph.ends[moves, 0] = game
                 graph.ends[moves, 1] = action
                 _describe_move(tokens, survey, action, graph.moves[moves], graph.ends[moves])
+                count = _describe_changes(tokens, survey, table, action, graph.changed[changed:])
+                graph.changed_by[changed : changed + count].fill(moves)
+                changed += count
                 moves += 1
 
 
@@ -313,7 +327,7 @@ def _describe_slot(tokens: Array, survey: Record, table: Array, pile: int, row: 
     row[_S.pile + 2] = survey.covers[pile] / 2
     row[_S.pile + 3] = survey.level[pile] / 3
     row[_S.pile + 4] = bits.has(survey.targets, pile)
-    row[_S.carries + min(survey.carries[pile], 2)] = 1
+    row[_S.carries + min(bits.count(survey.carries[pile]), 2)] = 1
     if tokens[HEIGHT + pile]:
         return
     left, right = _supports(tokens, pile)
@@ -373,17 +387,20 @@ def _describe_move(tokens: Array, survey: Record, action: int, row: Array, ends:
     row[_M.rank + card % 13] = 1
     for relation in range(_RELATIONS):
         row[_M.relation + relation] = bits.has(_RELATED[card, relation], survey.top[target])
-    for pile in range(1, survey.piles):
-        left, right = _supports(tokens, pile)
-        if target in (left, right):
-            other = right if target == left else left
-            nearest = survey.nearest[other]
-            if survey.top[other] < NO_CARD:
-                row[_M.beside + 1] += 1
-                _add_pair(survey, card, survey.top[other], np.float32(1), row[_M.pair :])
-            else:
-                row[_M.beside] += 1
-                row[_M.beside + 2] += bits.count(suit & nearest) / max(bits.count(nearest), 1)
+
+
+@compiled
+def _describe_changes(tokens: Array, survey: Record, table: Array, action: int, rows: Array) -> int:
+    """Describe the slots on an action's target as if its card were there. Returns their number."""
+    slots = _slots_changed(tokens, survey, action)
+    target = tokens[view.TARGET + action]
+    before = survey.top[target], survey.nearest[target]
+    survey.top[target] = tokens[view.MOVED + action]
+    survey.nearest[target] = 1 << np.int64(survey.top[target])
+    for nth in range(bits.count(slots)):
+        _describe_slot(tokens, survey, table, bits.nth(slots, nth), rows[nth])
+    survey.top[target], survey.nearest[target] = before
+    return int(bits.count(slots))
 
 
 @compiled

@@ -84,7 +84,7 @@ class TokenScorer(nn.Module):
     """A `TokenNetwork` that also scores each legal move, as logits or as action values.
 
     A move is scored from the nodes of its card, of its target and of the card that it uncovers,
-    from how its card compares with those that it will lie on and beside, and from the position.
+    from the empty places on its target as they will then be, and from the position.
 
     Args:
         actions: How many scores it gives. The default suits every game.
@@ -102,17 +102,21 @@ class TokenScorer(nn.Module):
         self.body = TokenNetwork(width, rounds)
         self.latent_dim_pi = check_integer("actions", actions, 1, MAX_ACTIONS)
         self.latent_dim_vf = width
-        self.move = nn.Linear(token_graph.MOVE.size + 5 * width, 2 * width)
+        self.move = nn.Linear(token_graph.MOVE.size + 6 * width, 2 * width)
         self.hidden = nn.Linear(2 * width, width)
         self.score = nn.Linear(width, 1)
 
     def forward(self, observations: Array | Tensor) -> tuple[Tensor, Tensor]:
         """Scores `[B, actions]`, with 0 for an illegal one, and features `[B, width]`."""
+        width = self.body.width
         graph = self.body.graph(observations, with_moves=True)
         nodes, context = self.body.embed(graph)
         game, action = graph.ends[:, :2].unbind(dim=1)
         ends = pad(nodes, (0, 0, 1, 0)).index_select(0, graph.ends[:, 2:].flatten())
-        moves = [graph.moves, ends.view(-1, 3 * self.body.width), context.index_select(0, game)]
+        # These pass through the layer of real slots, which a critic teaches much sooner.
+        slots = self.body.slot(graph.changed).relu_()
+        changes = slots.new_zeros(len(game), width).index_add_(0, graph.changed_by, slots)
+        moves = [graph.moves, ends.view(-1, 3 * width), changes, context.index_select(0, game)]
         hidden = self.hidden(self.move(torch.cat(moves, dim=1)).relu_()).relu_()
         scores = context.new_zeros(len(context), MAX_ACTIONS)
         scores[game, action] = self.score(hidden)[:, 0]

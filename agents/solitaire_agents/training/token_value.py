@@ -4,7 +4,6 @@ An untrained player of most games hardly ever wins. So the network also learns a
 `progress` reward, and early in the run that guides the moves as much as the chance of a win does.
 """
 
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -57,7 +56,8 @@ class TokenValueLearner:
         self.waiting: list[Step] = []  # a step's target needs the step after it
 
     def _dealt(self, count: int) -> Simulator:
-        return Simulator(self.plan.game, deals=list(islice(self.deals, count)), **self.plan.variant)
+        deals = np.fromiter(self.deals, np.uint64, count)
+        return Simulator(self.plan.game, deals=deals, skip_forced=True, **self.plan.variant)
 
     def learn(self, done: int) -> dict[str, float]:
         guidance = max(1 - done / (_GUIDED * self.plan.steps), _LEAST_GUIDANCE)
@@ -80,7 +80,7 @@ class TokenValueLearner:
         values[leaves.won] = 1
         values[~leaves.done] = self.network.values(leaves.observations[~leaves.done])
         best = leaves.best(values @ [1, guidance])
-        self.sim, rewards = leaves.after(best)
+        self.sim[:], rewards = leaves.after(best)
         self.progress += rewards + _play_forced_moves(self.sim)
         ended = self.sim.done
         results = np.column_stack([self.sim.won, self.progress.clip(0, 1)])
@@ -131,11 +131,11 @@ def lambda_returns(steps: list[Step], lam: float) -> tuple[Array, Array]:
 
 
 def _play_forced_moves(sim: Simulator) -> Array:
-    """Play each game's only legal action while it has one. Returns `[B]` sums of `progress`."""
+    """Play on in each game that has one legal action. Returns `[B]` rewards, without a win's."""
+    masks = sim.masks()
+    is_forced = masks.sum(axis=1) == 1
+    forced = sim[is_forced]
     rewards = np.zeros(len(sim))
-    won_before = sim.won
-    while len(rows := np.flatnonzero((masks := sim.masks()).sum(axis=1) == 1)):
-        forced = sim[rows]
-        rewards[rows] += forced.step(masks[rows].argmax(axis=1))
-        sim[rows] = forced
-    return np.asarray(rewards - (sim.won & ~won_before))
+    rewards[is_forced] = forced.step(masks[is_forced].argmax(axis=1)) - forced.won
+    sim[is_forced] = forced
+    return rewards

@@ -139,3 +139,32 @@ def test_a_policy_on_tokens_opens_from_its_zip(tmp_path):
     assert opened.policy.mlp_extractor.body.rounds == 2
     torch.testing.assert_close(opened.policy.state_dict(), model.policy.state_dict())
     opened.learn(64)
+
+
+class Logits(torch.nn.Module):
+    def __init__(self, policy):
+        super().__init__()
+        self.policy = policy
+
+    def forward(self, observations):
+        logits = self.policy.get_distribution(observations).distribution.logits
+        return logits, *self.policy(observations, deterministic=True)[1:]
+
+
+@pytest.mark.parametrize(("obs", "whole"), [("features", False), ("moves", True)])
+def test_the_policy_exports_to_onnx_for_any_batch_size(obs, whole):
+    onnxruntime = pytest.importorskip("onnxruntime")
+    pytest.importorskip("onnxscript")
+    env = make_vec_env("klondike", 3000, seed=0, obs=obs)
+    policy = MaskablePPO(ActionScoringPolicy, env, n_steps=2).policy
+    policy.mlp_extractor.score.weight.data *= 100
+    network = (Logits(policy) if whole else policy.mlp_extractor).eval()
+    seen = torch.from_numpy(env.reset()).float()
+    exported = torch.onnx.export(network, (seen[:2],), dynamic_shapes=({0: "batch"},))
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 4  # which must not race where rows are summed
+    session = onnxruntime.InferenceSession(exported.model_proto.SerializeToString(), options)
+    for batch in (seen[:1], seen):
+        outputs = session.run(None, {session.get_inputs()[0].name: batch.numpy()})
+        for output, expected in zip(outputs, network(batch), strict=True):
+            np.testing.assert_allclose(output, expected.detach(), atol=1e-4)

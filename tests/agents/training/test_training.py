@@ -91,7 +91,9 @@ def torch_probabilities(learner, observations, masks):
         ("play-or-discard", "ppo", {"obs": "tokens", "flat": True}, "mlp"),
     ],
 )
-def test_the_weights_play_as_the_learner_does_and_a_snapshot_restores_it(game, algo, settings, network):
+def test_the_weights_play_as_the_learner_does_and_a_snapshot_restores_it(
+    game, algo, settings, network
+):
     plan = make_plan(game, algo, **SMALL, **settings)
     learner, twin = make_learner(plan), make_learner(plan)
     learner.learn(0)
