@@ -42,7 +42,9 @@ class ActionScorer(nn.Module):
         games = position.shape[0]  # not len(), which a trace would keep as a constant
         each = relu(self.embed(torch.cat([blocks, position.index_select(0, game)], dim=1)))
         each = relu(self.hidden(each))
-        pooled = each.new_zeros(games, each.shape[1]).index_add(0, game, each)
+        # Not index_add, which is exported as ScatterND: runtimes need not sum its repeats safely.
+        owners = game[:, None].expand(-1, each.shape[1])
+        pooled = each.new_zeros(games, each.shape[1]).scatter_add(0, owners, each)
         context = relu(self.context(torch.cat([pooled / 4, position], dim=1)))
         joined = relu(self.actor(each) + self.actor_context(context).index_select(0, game))
         scores = each.new_zeros(games, self.latent_dim_pi)

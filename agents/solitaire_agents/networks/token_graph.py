@@ -256,7 +256,7 @@ def _describe_table(tokens: Array, survey: Record, row: Array, ranks: Array) -> 
     stock = np.int64(tokens[HEIGHT + view.STOCK_PILE])
     empty = waste = 0
     for pile in range(1, survey.piles):
-        height = np.int64(tokens[HEIGHT + pile])
+        height = tokens[HEIGHT + pile]
         empty += tokens[KIND + pile] == _TABLEAU and height == 0 and tokens[LIES_ON + pile] == 0
         waste += height if tokens[KIND + pile] == _WASTE else 0
     survey.waste = waste
@@ -286,7 +286,7 @@ def _describe_card(tokens: Array, survey: Record, table: Array, card: int, row: 
     kind = tokens[KIND + pile]
     depth = np.int64(tokens[DEPTH + card])
     level = np.int64(tokens[HEIGHT + pile]) - 1 - depth
-    under = np.int64(tokens[UNDER + card])
+    under: Any = np.int64(tokens[UNDER + card])
     for field in range(_C.related):
         row[field] = table[field] if field < _BRIEF else 0
     row[_C.rank + card % 13] = 1

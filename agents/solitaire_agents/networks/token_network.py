@@ -73,7 +73,7 @@ class TokenNetwork(nn.Module):
             nodes = nodes + torch.relu_(own(nodes) + received(messages))
         games = len(graph.table)
         sums = nodes.new_zeros(games * 14, self.width).index_add_(0, graph.groups, nodes)
-        of_ranks, of_slots = (sums / 2).view(games, 14, self.width).split([13, 1], dim=1)
+        of_ranks, of_slots = torch.split((sums / 2).view(games, 14, self.width), [13, 1], dim=1)
         ranks = torch.cat([of_ranks, graph.ranks], dim=2)
         ranks = self.ranks(torch.cat([ranks, ranks.roll(1, 1), ranks.roll(-1, 1)], dim=2)).relu_()
         whole = [ranks.sum(dim=1) / 4, of_slots[:, 0], graph.table, graph.ranks.flatten(1)]

@@ -196,6 +196,7 @@ _ON_TOKENS = {
     "value": _with_defaults(
         _TOKEN_VALUE,
         steps=1_000_000,
+        rounds=2,
         learning_rate=6e-3,
         optimizer="muon",
         n_envs=128,

@@ -41,7 +41,7 @@ def scorer_for(plan: Plan) -> ActionScorer | TokenScorer | None:
         return None
     if not is_tokens(game, settings["obs"]):
         reader = reader_of(game, settings["obs"], slots_for(plan))
-        return reader and ActionScorer(reader, settings["width"])
+        return ActionScorer(reader, settings["width"]) if reader else None
     if predates_token_network(plan.tuning):
         return ActionScorer(TokenReader(game.actions), settings["width"])
     return TokenScorer(game.actions, settings["width"], settings["rounds"])
