@@ -172,7 +172,18 @@ ALGORITHMS = {"ppo": _PPO, "a2c": _A2C, "value": _VALUE, "dqn": _DQN}
 
 # On `tokens` and `visible`, one set of settings serves all games.
 _ROUNDS = Setting(1, "how often the network passes messages between cards", 1, 16)
-_TOKEN_POLICY = {"steps": 1_000_000, "width": 32, "optimizer": "muon", "gae_lambda": 0.4}
+_TOKEN_POLICY = {
+    "steps": 1_000_000,
+    "optimizer": "muon",
+    "learning_rate": 6e-3,
+    "width": 32,
+    # One move changes a game's outcome far less than the next card does, so advantages lean on the
+    # critic. With less entropy, a policy settles on never discarding before it has learned why.
+    "gae_lambda": 0.1,
+    "vf_coef": 20.0,
+    "ent_coef": 0.15,
+    "validations": 5,
+}
 _TOKEN_VALUE = {
     **{key: _VALUE[key] for key in (*_EVERY_RUN, "lambda", "search", "learning_search", "endgame")},
     **{key: _PPO[key] for key in ("n_envs", "n_steps", "batch_size", "optimizer")},
@@ -184,15 +195,9 @@ _TOKEN_VALUE = {
 }
 _ON_TOKENS = {
     "ppo": _with_defaults(
-        {**_PPO, "rounds": _ROUNDS},
-        **_TOKEN_POLICY,
-        learning_rate=6e-3,
-        n_envs=256,
-        ent_coef=0.15,
+        {**_PPO, "rounds": _ROUNDS}, **_TOKEN_POLICY, n_envs=256, n_steps=4, batch_size=256
     ),
-    "a2c": _with_defaults(
-        {**_A2C, "rounds": _ROUNDS}, **_TOKEN_POLICY, learning_rate=6e-3, n_envs=128, ent_coef=0.15
-    ),
+    "a2c": _with_defaults({**_A2C, "rounds": _ROUNDS}, **_TOKEN_POLICY, n_envs=128, n_steps=2),
     "value": _with_defaults(
         _TOKEN_VALUE,
         steps=1_000_000,

@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
-torch = pytest.importorskip("torch")
+pytest.importorskip("torch")
+
+import torch
 
 from helpers import assert_same
 from solitaire_agents.networks import TokenNetwork, TokenScorer, token_network
