@@ -144,7 +144,7 @@ def _call_pickled(games: list[tuple[str, str, str]], task: bytes, given: bytes) 
         result = cloudpickle.loads(task)(cloudpickle.loads(given))
         summary = f"returned a {type(result).__name__}"
         trace = ""
-    except BaseException as raised:
+    except Exception as raised:  # not SystemExit, by which Ray ends a worker that it replaces
         error = raised
         summary = f"raised {type(error).__name__}: {error}"
         trace = traceback.format_exc()
