@@ -182,7 +182,7 @@ def _header_in(line: str) -> _Header | None:
 
 
 def _is_header_again(line: str, header: _Header) -> bool:
-    """Files that were joined repeat their header."""
+    """Whether a line repeats the header, as in files that were joined."""
     return "de" in line.lower() and _header_in(line) == header
 
 
@@ -286,7 +286,10 @@ def _deal_in_row(cells: list[str], header: _Header) -> int | Deck:
     deals = [_deal_from(_unlabelled(words)) for words in filled]
     if not deals:
         raise ValueError("its deal or deck is missing")
-    if deals[1:] and len({deck_of(deal) if isinstance(deal, int) else deal for deal in deals}) > 1:
+    if (
+        len(deals) > 1
+        and len({deck_of(deal) if isinstance(deal, int) else deal for deal in deals}) > 1
+    ):
         raise ValueError("its cells name different deals")
     return deals[0]
 
@@ -294,7 +297,7 @@ def _deal_in_row(cells: list[str], header: _Header) -> int | Deck:
 def _check_other_columns(
     cells: list[str], header: _Header, game: Game, rules: Mapping[str, Any]
 ) -> None:
-    """A row may not contradict the game or the rules that were given."""
+    """Refuse a row that contradicts the game or the rules that were given."""
     for column, cell in zip(header.names, cells, strict=False):
         if cell:
             _check_game(column, cell, game)
@@ -302,7 +305,7 @@ def _check_other_columns(
 
 
 def _check_game(column: str, cell: str, game: Game) -> None:
-    """A column `game` may count the games, or name this one."""
+    """Refuse a cell of the column `game` that is neither a number nor this game's name."""
     if column != "GAME" or re.fullmatch(r"(?i)(game)?\W*\d+(\.0)?", cell):
         return
     if _letters(cell) not in map(_letters, (game.name, game.title, IDS[game.name])):
@@ -421,7 +424,7 @@ def _deck_from(lines: list[tuple[int, list[str]]]) -> Deck:
 
 
 def _cards_in_digits(digits: str) -> list[int]:
-    """Klondike-Solver's form of a deck."""
+    """The cards of a deck in Klondike-Solver's form, which has three digits for each."""
     cards = re.findall("(0[1-9]|1[0-3])([1-4])", digits)
     if 3 * len(cards) != len(digits):
         raise ValueError(
@@ -441,7 +444,8 @@ def _check_complete(cards: list[int], unknown: list[str]) -> Deck:
         "missing": [card_text(card) for card in range(52) if not counts[card]],
     }
     found = [
-        f"{kind}: {', '.join(names[:8])}" + (f" and {len(names) - 8} more" if names[8:] else "")
+        f"{kind}: {', '.join(names[:8])}"
+        + (f" and {len(names) - 8} more" if len(names) > 8 else "")
         for kind, names in faults.items()
         if names
     ]

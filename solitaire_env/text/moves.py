@@ -24,7 +24,7 @@ _VERBS = {"MOVE", "P", "PLACE", "PLAY", "PUT", "REMOVE", "SEND"}
 _FILLERS = {"A", "AN", "CARD", "IT", "ITS", "OF", "THE", "TOP"}
 _TOWARDS = {"INTO", "ON", "ONTO", "TO"}
 _LINKS = {"AND", "IN", "WITH"}  # these lead to the target only where none of _TOWARDS does
-_SUITS = {name.upper()[:end] for name in SUIT_NAMES for end in (-1, None)}
+_SUITS = {word.upper() for name in SUIT_NAMES for word in (name, name.removesuffix("s"))}
 _ONLY_TARGETS = {"DISCARD", "DOWN", "HOME", "UP", *_SUITS}
 _EMPTY = {"EMPTY", "SPACE"}
 _ALIASES = {"column": "col down tableau", "foundation": "f home up"}
@@ -38,7 +38,7 @@ _ONTO_WASTE = re.compile(r" (?:ON|ONTO|TO) WASTE(?: PILE)?$")
 
 
 class _Phrase(NamedTuple):
-    """What a typed move says. The piles are all those that its words leave open."""
+    """The card, the source and the possible targets that a typed move names."""
 
     card: int | None
     source: Pile | None
@@ -92,7 +92,7 @@ class Grammar(Generic[Position]):
         if not matches:
             return self._illegal_action(position, phrase, moves)
         move = matches[0]
-        is_vague = phrase.card is None and _is_dug_out(move, phrase.source, targets[move.target])
+        is_vague = phrase.card is None and _is_buried(move, phrase.source, targets[move.target])
         if is_vague or len({each.action for each in matches}) > 1:
             raise ValueError(f"say which: {self._listed(position, matches)}")
         if shift and shift != _words_and_shift(self.describe(position, move.action))[1]:
@@ -103,9 +103,9 @@ class Grammar(Generic[Position]):
         """The action of words that name no card, if they are a command's."""
         said = [word for word in words if word not in _FILLERS]
         own = {action: words_of(command) for command, action in self.commands.items()}
-        matches = [action for action in own if own[action] == words] or [
-            action for action in own if own[action][0] in said and {*said} <= {*own[action]}
-        ]
+        matches = [action for action in own if own[action] == words]
+        if not matches:  # a command may be shortened, but keeps its first word
+            matches = [each for each in own if own[each][0] in said and {*said} <= {*own[each]}]
         if len(matches) == 1:
             return matches[0]
         turning = {*_ONTO_WASTE.sub("", " ".join(said)).split()} - _TURNING_FILLERS
@@ -162,9 +162,11 @@ class Grammar(Generic[Position]):
         is_name = words[0] in known and "".join(words[1:2]).isdecimal()  # as in "place 19"
         has_verb = words[0] in _VERBS and not is_name
         towards = _TOWARDS if _TOWARDS.intersection(words) else _LINKS
-        loose, origin, target = list[str](), list[str](), list[str]()
+        loose: list[str] = []
+        origin: list[str] = []
+        target: list[str] = []
         clause = loose
-        for word in words[has_verb:]:
+        for word in words[1:] if has_verb else words:
             if word == "FROM" or word in towards:
                 clause = origin if word == "FROM" else target
             elif word in _LINKS:
@@ -182,7 +184,7 @@ class Grammar(Generic[Position]):
         return loose, origin, target
 
     def _piles_called(self, words: list[str], piles: list[Pile]) -> list[Pile]:
-        """The piles that all these words and cards are true of. There is at least one."""
+        """The piles that have all these names and end in these cards. ValueError if none does."""
         cards = cards_among(words)
         names = [word for word in words if not cards_among([word])]
         if names and all(word.isdecimal() for word in names):  # a pile's number, or a rank?
@@ -194,12 +196,13 @@ class Grammar(Generic[Position]):
             base = " and ".join(map(card_text, cards))
             if len(kinds := {pile.kind for pile in named}) == 1 and named[0].rests_on:
                 raise ValueError(f"no such {kinds.pop()} rests on {base}")
-            where = named[0].called if len(named) == 1 else "any such pile" if names else "a pile"
+            several = "any such pile" if names else "a pile"
+            where = named[0].called if len(named) == 1 else several
             raise ValueError(f"{base} is not the exposed card of {where}")
         return found
 
     def _illegal_action(self, position: Position, phrase: _Phrase, moves: list[PileMove]) -> int:
-        """The action of a move that is not legal. It is never that of another move which is."""
+        """The action that an illegal move stands for. ValueError if that action is a legal move."""
         card, source, targets = phrase
         if card is None:
             if source is None:
@@ -251,6 +254,6 @@ def _no_such_pile(words: list[str], piles: list[Pile]) -> str:
     return "a move has one source and one target, and those words name no single pile"
 
 
-def _is_dug_out(move: PileMove, source: Pile | None, target: Pile) -> bool:
+def _is_buried(move: PileMove, source: Pile | None, target: Pile) -> bool:
     """Whether it takes a covered card to another kind of pile, which "column 3 up" may not mean."""
     return source is not None and move.card != source.cards[-1] and source.kind != target.kind

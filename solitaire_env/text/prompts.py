@@ -11,7 +11,9 @@ def rules_in_words(game: Game, variant: Variant) -> str:
     """The rules in play, a line for each. A notation with no `rules` gives its `RULES`."""
     if callable(rules := getattr(game.notation, "rules", None)):  # a module may have that name
         return str(rules(variant))
-    return "\n".join(filter(None, [game.notation.RULES, str(variant) and f"In play: {variant}."]))
+    if str(variant):
+        return f"{game.notation.RULES}\nIn play: {variant}."
+    return game.notation.RULES
 
 
 def introduction(game: Game, variant: Variant) -> str:
@@ -25,13 +27,13 @@ def introduction(game: Game, variant: Variant) -> str:
 
 
 def question(game: Game, position: Record, listed: list[int], refusal: str = "") -> str:
-    """Why the last reply was refused, the table, the request for a move, and those `listed`."""
+    """One turn's prompt: any refusal, the table, the request for a move, and the `listed` moves."""
     moves = "".join(f"\n{game.notation.describe(position, action)}" for action in listed)
     return _paragraphs(
-        refusal and f"Your last reply was refused, and nothing moved: {refusal}.",
+        f"Your last reply was refused, and nothing moved: {refusal}." if refusal else "",
         f"The table:\n{game.notation.show(position)}",
         _REQUEST,
-        moves and f"Legal moves:{moves}",
+        f"Legal moves:{moves}" if moves else "",
     )
 
 

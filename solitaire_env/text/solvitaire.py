@@ -101,13 +101,13 @@ class SolvitaireFormat:
             )
         lower = [name.strip()[-1].islower() for name in dealt]
         as_dealt = [self._hides(*place) for place in self._places()]
-        if self.face_down and len({*lower}) == 2 and lower != as_dealt:
+        if self.face_down and any(lower) and not all(lower) and lower != as_dealt:
             raise ValueError("in a new deal just the last card of each pile has an upper-case suit")
         return deck
 
     @property
     def _stock_size(self) -> int:
-        return 52 - sum(self.heights) - self.hole
+        return 52 - sum(self.heights) - (1 if self.hole else 0)
 
     def _places(self) -> list[tuple[int, int]]:
         """Each card's row and column, in the order of dealing."""

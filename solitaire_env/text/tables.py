@@ -215,7 +215,7 @@ class TypedTable:
         return [words for _, words in sorted(self._listed.items())]
 
     def _check_grid(self) -> None:
-        """A word that is no card is a likelier fault than the shape that it gives the grid."""
+        """Refuse a word that is no card, before it is taken for a fault in the grid's shape."""
         for row in self._grid:
             for word in row.words:
                 _read(word, f"line {row.number}")
@@ -398,7 +398,7 @@ class TableForm:
                 cards = found[piles[0].name]
                 if not len(cards) <= (count := typed.number(label)) <= 52:
                     raise ValueError(f"'{label}:' cannot be {count}, with {len(cards)} cards seen")
-                cards[:0] = [UNSEEN] * (count - len(cards))
+                found[piles[0].name] = [UNSEEN] * (count - len(cards)) + cards
             elif style:
                 found |= self._cards(typed, label, piles, style)
         piles = [_filled(pile, found[pile.name]) for pile in self.piles]
@@ -454,7 +454,7 @@ class TableForm:
 
 
 def _among(piles: Sequence[Pile], field: str | None) -> list[Pile]:
-    """The piles that a field stands for. One with no name stands for all."""
+    """The piles of a template's field: those of that name or kind, or all if it has no name."""
     return [pile for pile in piles if field in ("", pile.name, pile.kind)]
 
 

@@ -111,7 +111,8 @@ class Conversation:
             return []
         # A server that is short of room drops the oldest messages, but not the system's.
         messages = [{"role": "system", "content": introduction(self.game, self.variant)}]
-        for turn in self.turns[-(self.history_turns or 0) :]:
+        recent = self.turns[-self.history_turns :] if self.history_turns else self.turns
+        for turn in recent:
             messages.append({"role": "user", "content": turn.prompt})
             # Some servers refuse a message with no content.
             messages.append({"role": "assistant", "content": turn.reply or "(no reply)"})

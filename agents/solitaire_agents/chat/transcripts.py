@@ -1,7 +1,7 @@
 """Playing a ChatAgent through deals, with each finished game kept as a line of JSON.
 
-Each game goes at its own pace. In step with the others, none would end until nearly all were paid
-for.
+Each game runs on its own. In one batch, none would end and be stored until nearly every request had
+been made.
 """
 
 import json
@@ -140,7 +140,7 @@ def check_transcript_files(agents: Iterable[Agent]) -> None:
 
 
 def plays_at_its_own_pace(agent: ChatAgent) -> bool:
-    """A subclass with its own `choose` or `act` must be asked through it, as other agents are."""
+    """Whether its games can run apart: not if a subclass has its own `choose` or `act`."""
     is_plain = type(agent).choose is ChatAgent.choose and type(agent).act is ChatAgent.act
     if agent.transcripts and not is_plain:
         raise ValueError(f"{agent.name} has its own `choose` or `act`, so it keeps no transcripts")
@@ -260,7 +260,7 @@ class _Deal:
 
 
 class _Mover(Agent):
-    """Takes the position from its batch, so that its game needs no `hidden.recall`."""
+    """An agent that reads the state from its batch, so that the game needs no `hidden.recall`."""
 
     def __init__(self, agent: ChatAgent, batch: Batch, move: Callable[[State], int]) -> None:
         super().__init__(agent.game.name, agent.obs)

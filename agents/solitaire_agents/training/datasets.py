@@ -83,14 +83,15 @@ def record(
                 f"{agent.name} remembers earlier steps, so record it with"
                 f" skip_forced={not skipping}, as it was trained"
             )
-    seer = ", which sees all cards" if agent.game.encodings[agent.obs].sees_all_cards else ""
-    about = f"{agent.game.title}, played by {agent.name}{seer}; masks are in the infos."
+    caveat = ", which sees all cards" if agent.game.encodings[agent.obs].sees_all_cards else ""
+    about = f"{agent.game.title}, played by {agent.name}{caveat}; masks are in the infos."
     root = Path(minari.storage.get_dataset_path(""))
     target = root / dataset_id
     _check_free(target, overwrite)
 
     played = {key: value for key, value in keywords.items() if key != "render_mode"}
-    seeds = range(first_seed := derived_seed(check_seed(seed)), first_seed + episodes)
+    first_seed = derived_seed(check_seed(seed))
+    seeds = range(first_seed, first_seed + episodes)
     with _draft_root(root) as draft, progress_bar("recording", episodes) as bar:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", UserWarning)  # Minari asks for an author and a link
@@ -124,7 +125,7 @@ def _check_free(target: Path, overwrite: bool) -> None:
 
 
 def _check_room(folder: Path, episodes: list[dict[str, Any]]) -> None:
-    """HDF5 crashes the process if the disk fills while it writes."""
+    """Refuse a disk with too little room, since HDF5 crashes the process if it fills."""
     needed = sum(2 * each["observations"].nbytes + _BYTES_AN_EPISODE for each in episodes)
     if shutil.disk_usage(folder).free < needed:
         raise OSError(f"the disk of {folder.parent} has no room for the dataset")
@@ -155,7 +156,8 @@ def _episodes(
 def _fields(seed: int, seen: list[Any], moves: list[Any]) -> dict[str, Any]:
     observations, infos = zip(*seen, strict=True)
     actions, rewards, terminations, truncations = map(np.array, zip(*moves, strict=True))
-    terminations[-1] |= not truncations[-1]  # a game that NO_ACTION lost ends at its last move
+    if not truncations[-1]:  # a game that NO_ACTION lost ends at its last move
+        terminations[-1] = True
     return {
         "seed": seed,
         "observations": np.array(observations),
