@@ -3,6 +3,8 @@ site_description: Gymnasium environments, exact solvers and trained agents for s
 theme:
   name: readthedocs
   highlightjs: false
+extra_css:
+  - style.css
 markdown_extensions:
   - tables
   - toc: { permalink: true }
