@@ -64,6 +64,10 @@ def commands_of(page):
     return [line for script in code_in(page, "sh") for line in commands(script)]
 
 
+def runnable_commands_of(page):
+    return [line for line in commands_of(page) if not NOT_RUN.search(line)]
+
+
 def run_command(line, cli):
     line, _, output = line.partition(" > ")
     added = [options for pattern, options in SHRINK.items() if re.search(pattern, line)]
@@ -78,13 +82,12 @@ def run_command(line, cli):
 
 
 def shrunk(code):
-    code = re.sub(r"(\.learn\(|steps=)[\d_]+", r"\g<1>256", code)
+    code = re.sub(r"(\.learn\(|\bsteps=)[\d_]+", r"\g<1>256", code)
     return re.sub(r"deals=\d{3,}", "deals=20", code)
 
 
 def run_page(page, cli, *, slow):
-    lines = [line for line in commands_of(page) if not NOT_RUN.search(line)]
-    lines = [line for line in lines if slow or not SLOW.search(line)]
+    lines = [line for line in runnable_commands_of(page) if slow or not SLOW.search(line)]
     everything = "\n".join([*code_in(page, "python"), *lines])
     if NEEDS_TORCH.search(everything) and not find_spec("sb3_contrib"):
         pytest.skip("needs the train extra")
@@ -102,13 +105,13 @@ def pages_where(holds):
     return pytest.mark.parametrize("page", pages, ids=lambda page: str(page.relative_to(ROOT)))
 
 
-@pages_where(lambda page: code_in(page, "python") or commands_of(page))
+@pages_where(lambda page: code_in(page, "python") or runnable_commands_of(page))
 def test_a_page_runs(page, cli):
     run_page(page, cli, slow=False)
 
 
 @pytest.mark.slow
-@pages_where(lambda page: any(map(SLOW.search, commands_of(page))))
+@pages_where(lambda page: any(map(SLOW.search, runnable_commands_of(page))))
 def test_a_page_runs_with_its_slow_commands(page, cli):
     run_page(page, cli, slow=True)
 
