@@ -67,6 +67,13 @@ def test_the_files_that_the_docs_name_exist():
     assert missing(PAGES, rf"(?<=[` ])(?:{folders})/[\w/.-]*[\w/]") == []
 
 
+def test_the_pages_that_the_code_names_exist():
+    folders = ("agents", "benchmarks", "examples", "solitaire_env")
+    paths = [path for each in folders for path in (ROOT / each).rglob("*")]
+    sources = [path for path in paths if path.suffix in (".py", ".ipynb")]
+    assert missing(sources, r"\bdocs/[\w/-]+\.\w+") == []
+
+
 def test_the_guide_has_tripeaks_in_full():
     source = (ROOT / "solitaire_env/games/tripeaks.py").read_text("utf-8")
     assert source.partition("\n\n")[2] in code_in(DOCS / "guides/adding-a-game.md", "python")
