@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from solitaire_env.core.cards import NO_CARD, card_number, card_text
     from solitaire_env.core.deals import FIRST_TRAINING_DEAL, deck_of
     from solitaire_env.core.game import NO_ACTION, load_game
+    from solitaire_env.engine.afterstates import AfterstateRows
     from solitaire_env.engine.simulator import Simulator
-    from solitaire_env.engine.simulator_kernels import AfterstateRows
     from solitaire_env.envs.single import SolitaireEnv
     from solitaire_env.envs.vector import SolitaireVectorEnv
     from solitaire_env.envs.wrappers import MaskInObservation, TextEnv, VectorMaskInObservation
@@ -74,7 +74,7 @@ _LAZY = {
     "NO_ACTION": "core.game",
     "load_game": "core.game",
     "Simulator": "engine.simulator",
-    "AfterstateRows": "engine.simulator_kernels",
+    "AfterstateRows": "engine.afterstates",
     "SolitaireEnv": "envs.single",
     "SolitaireVectorEnv": "envs.vector",
     "MaskInObservation": "envs.wrappers",

@@ -15,7 +15,8 @@ from gymnasium.spaces import Box, Space
 
 from solitaire_env.core.game import MAX_STEPS, Game
 from solitaire_env.engine import steps
-from solitaire_env.engine.moving import as_bytes, masks_of, observer_of
+from solitaire_env.engine.moves import masks_of
+from solitaire_env.engine.observers import as_bytes, observer_of
 from solitaire_env.engine.past_starts import record_starts
 from solitaire_env.engine.pool import Pool, Starts, pool_of
 from solitaire_env.engine.settings import (

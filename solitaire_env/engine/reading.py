@@ -1,50 +1,52 @@
 """From users' `cards` observations and typed tables to positions that kernels can trust."""
 
 import reprlib
-from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from solitaire_env.core.cards import NO_CARD
 from solitaire_env.core.encoding import Encoding
 from solitaire_env.core.game import Game, Variant
-from solitaire_env.engine.moving import as_bytes, observe_at, observer_of
+from solitaire_env.engine.observers import observe_at, observer_of
 from solitaire_env.engine.settings import check_size
-from solitaire_env.kernels import Array, kernel
+from solitaire_env.kernels import Array, compiled, kernel
 from solitaire_env.kernels.threads import in_parts
 
 _PURPOSE = "Simulator.from_observations"
 _READING = "reading a table from text"
 
+# What can be wrong with an observation.
+_SOUND, _OUT_OF_RANGE, _NO_POSITION, _DIFFERS = range(4)
+
 
 def positions_from(game: Game, variant: int, cards: Any, threads: int) -> Array:
-    """The positions that give these observations, with their hidden cards in any order."""
-    game.part("hidden.recall", _PURPOSE)
-    encoding = game.part("encodings.cards", _PURPOSE)
-    seen = _checked(cards, encoding)
-    positions, sound, again = _recall(game, variant, seen, threads)
-    if not sound.all():
+    """The `[B]` positions that give these observations, with their hidden cards in any order."""
+    reader = _reader(game)
+    given = _checked(cards, reader.encoding)
+    seen = _as_stored(given, reader.encoding)
+    positions, faults, again = reader.read(variant, seen, threads)
+    if not np.count_nonzero(faults):
+        return positions
+    row = int(np.flatnonzero(faults)[0])
+    if faults[row] == _OUT_OF_RANGE:
+        _refuse_values(given, ~((seen >= 0) & (seen <= reader.high)), reader.encoding)
+    if faults[row] == _NO_POSITION:
         raise ValueError(
-            f"observation {sound.argmin()} is not consistent: it does not show a position"
+            f"observation {row} is not consistent: it does not show a position"
             f" of {game.title} with each card in one place"
         )
-    if (differs := again != seen).any():
-        row, column = np.argwhere(differs)[0]
-        raise ValueError(
-            f"observation {row} is not consistent:"
-            f" its `{field_at(encoding, column)}` disagrees with the rest"
-        )
-    return positions
+    field = field_at(reader.encoding, int((again[row] != seen[row]).argmax()))
+    raise ValueError(f"observation {row} is not consistent: its `{field}` disagrees with the rest")
 
 
 def observation_in(text: str, game: Game, variant: Variant) -> Array:
     """The `cards` observation of a table that `Notation.show` gave, or that was typed so."""
     seen, given = read_fields(text, game, variant)
     game.part("hidden.recall", _READING)
-    _, sound, again = _recall(game, variant.number, seen[None], 1)
-    if not sound[0] or (again[0] != seen)[given].any():
+    _, faults, again = _reader(game).read(variant.number, seen[None], 1)
+    if faults[0] not in (_SOUND, _DIFFERS) or (again[0] != seen)[given].any():
         raise ValueError(f"no player of {game.title} is ever asked to move at this table")
     return again
 
@@ -76,8 +78,10 @@ def field_at(encoding: Encoding, column: int) -> str:
 
 
 def _checked(observations: Any, encoding: Encoding) -> Array:
-    """Rows that lie within an encoding's space. One observation counts as one row."""
-    given = np.atleast_2d(observations)
+    """Rows of numbers, as long as an encoding's. One observation counts as one row."""
+    given = np.asarray(observations)
+    if given.ndim == 1:
+        given = given[None]
     if given.ndim != 2 or given.shape[1] != encoding.size:
         raise ValueError(
             f"observations must be rows of obs='cards', with shape (n, {encoding.size}),"
@@ -86,50 +90,85 @@ def _checked(observations: Any, encoding: Encoding) -> Array:
     if given.dtype.kind not in "iuf":
         raise TypeError(f"observations must be numbers, not {given.dtype}")
     check_size(len(given))
-    high = np.array(
-        encoding.action.high * encoding.actions + encoding.position.high, encoding.dtype
-    )
+    return given
+
+
+def _as_stored(given: Array, encoding: Encoding) -> Array:
+    """A copy in the encoding's type, which nothing can change after it has been checked."""
+    if given.dtype == encoding.dtype:
+        return given.copy()
     with np.errstate(invalid="ignore"):
         seen = given.astype(encoding.dtype, order="C")
-    wrong = (seen != given) | (seen < 0) | (seen > high)
-    if wrong.any():
-        row, column = np.argwhere(wrong)[0]
-        raise ValueError(
-            f"observation {row} has {given[row, column]} in `{field_at(encoding, column)}`,"
-            f" which holds whole numbers from 0 to {high[column]}"
-        )
+    if (changed := seen != given).any():
+        _refuse_values(given, changed, encoding)
     return seen
 
 
-def _recall(game: Game, variant: int, seen: Array, threads: int) -> tuple[Array, Array, Array]:
-    """For each observation: its position, whether that is sound, and how it is observed."""
-    positions = np.zeros(len(seen), game.position)
-    sound = np.empty(len(seen), bool)
-    again = np.empty_like(seen)
-    observer = observer_of(game, "cards")
-    arguments = (seen, variant, observer, positions, sound, as_bytes(again))
-    in_parts(_recall_kernel(game), len(seen), min(threads, len(seen)), *arguments)
-    return positions, sound, again
+def _refuse_values(given: Array, wrong: Array, encoding: Encoding) -> NoReturn:
+    row, column = np.argwhere(wrong)[0]
+    raise ValueError(
+        f"observation {row} has {given[row, column]} in `{field_at(encoding, column)}`,"
+        f" which holds whole numbers from 0 to {encoding.space().high[column]}"
+    )
 
 
-@cache
-def _recall_kernel(game: Game) -> Callable[..., None]:
-    recall = game.part("hidden.recall", _PURPOSE)
+class _Reader:
+    """Turns one game's `cards` observations back into positions."""
 
-    @kernel
-    def recall_all(
-        first: int,
-        last: int,
-        seen: Array,
-        variant: int,
-        observer: int,
-        positions: Array,
-        sound: Array,
-        again: Array,
-    ) -> None:
-        for i in range(first, last):
-            sound[i] = recall(positions[i], seen[i], variant)
-            if sound[i]:
-                observe_at(observer, positions[i], again[i])
+    def __init__(self, game: Game) -> None:
+        from_observation = game.part("hidden.recall", _PURPOSE)
+        self.encoding: Encoding = game.part("encodings.cards", _PURPOSE)
+        self.high = self.encoding.space().high
+        self._position = game.position
+        self._observer = observer_of(game, "cards")
 
-    return recall_all
+        @kernel
+        def read_each(
+            first: int,
+            last: int,
+            seen: Array,
+            high: Array,
+            variant: int,
+            observer: int,
+            positions: Array,
+            faults: Array,
+            again: Array,
+        ) -> None:
+            for i in range(first, last):
+                if not _lies_within(seen[i], high):
+                    faults[i] = _OUT_OF_RANGE
+                elif not from_observation(positions[i], seen[i], variant):
+                    faults[i] = _NO_POSITION
+                else:
+                    observe_at(observer, positions[i], again[i])
+                    faults[i] = _SOUND if _are_equal(again[i], seen[i]) else _DIFFERS
+
+        self._read_each = read_each
+
+    def read(self, variant: int, seen: Array, threads: int) -> tuple[Array, Array, Array]:
+        """For each of `[B, size]` rows: its position, its fault, and how that is observed."""
+        positions = np.zeros(len(seen), self._position)
+        faults = np.empty(len(seen), np.uint8)
+        again = np.empty(seen.shape, seen.dtype)
+        arguments = (seen, self.high, variant, self._observer, positions, faults, again)
+        in_parts(self._read_each, len(seen), min(threads, len(seen)), *arguments)
+        return positions, faults, again
+
+
+_reader = cache(_Reader)
+
+
+@compiled
+def _lies_within(row: Array, high: Array) -> bool:
+    within = True
+    for i in range(len(row)):
+        within &= (row[i] >= 0) & (row[i] <= high[i])
+    return within
+
+
+@compiled
+def _are_equal(row: Array, other: Array) -> bool:
+    equal = True
+    for i in range(len(row)):
+        equal &= row[i] == other[i]
+    return equal

@@ -10,7 +10,9 @@ from solitaire_env.core.cards import card_text
 from solitaire_env.core.deals import streams_for
 from solitaire_env.core.game import Game, Variant, load_game
 from solitaire_env.engine import simulator_kernels
-from solitaire_env.engine.moving import as_bytes, masks_of, observer_of
+from solitaire_env.engine.afterstates import AfterstateRows, afterstates_of
+from solitaire_env.engine.moves import masks_of
+from solitaire_env.engine.observers import as_bytes, observer_of
 from solitaire_env.engine.reading import observation_in, positions_from
 from solitaire_env.engine.settings import (
     MAX_GAMES,
@@ -21,7 +23,6 @@ from solitaire_env.engine.settings import (
     check_shown,
     seed_or_random,
 )
-from solitaire_env.engine.simulator_kernels import AfterstateRows, afterstates_of
 from solitaire_env.kernels import Array
 from solitaire_env.kernels.threads import MAX_THREADS, in_parts
 from solitaire_env.solver.solving import BUDGET, solve_positions
@@ -125,7 +126,7 @@ class Simulator:
     def _of_positions(cls, game: Game, variant: Variant, positions: Array) -> "Simulator":
         """Games in positions that the package's own code made, and so need no check."""
         sim = cls.__new__(cls)
-        sim._hold(game, Settings.checked(game, variant, _KEYWORDS), 1, positions)
+        sim._hold(game, Settings(next(iter(game.encodings)), variant), 1, positions)
         return sim
 
     @classmethod
@@ -248,8 +249,11 @@ class Simulator:
     @property
     def positions(self) -> Array:
         """A copy of the positions, as an array of `game.position`, for a kernel of your own."""
+        # As bytes, since numpy copies records field by field. A row starts with its position.
+        rows = self._rows.view(np.uint8).reshape(len(self._rows), self._rows.itemsize)
         with self._lock:
-            return np.array(self._rows["position"], self.game.position)
+            copied = rows[:, : self.game.position.itemsize].copy()
+        return np.ndarray(len(copied), self.game.position, copied)
 
     def masks(self) -> Array:
         """Which actions are legal, as bools, one row a game. A finished game has none."""

@@ -12,7 +12,8 @@ from gymnasium.error import ResetNeeded
 
 from solitaire_env.core.deals import STREAM, draw, draw_deal, shuffle
 from solitaire_env.core.game import Game, Variant
-from solitaire_env.engine.moving import legal_in, mover, observe_at, random_action
+from solitaire_env.engine.moves import legal_in, mover, random_action
+from solitaire_env.engine.observers import observe_at
 from solitaire_env.engine.settings import ON_ILLEGAL, REWARDS, Settings
 from solitaire_env.kernels import Array, Record, brief_kernel, compiled, kernel
 from solitaire_env.kernels.bits import copy, has, unpack

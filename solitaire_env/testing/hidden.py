@@ -8,7 +8,7 @@ import numpy as np
 from solitaire_env.core.deals import deck_of
 from solitaire_env.core.scene import Card
 from solitaire_env.core.view import LEGAL, MOVED
-from solitaire_env.engine.simulator_kernels import afterstate_encodings
+from solitaire_env.engine.afterstates import afterstate_encodings
 from solitaire_env.kernels.bits import members_of
 from solitaire_env.testing.nodes import (
     Node,

@@ -13,7 +13,7 @@ from solitaire_env.core.game import Game, Variant
 from solitaire_env.core.scene import Move
 from solitaire_env.core.view import TOKENS
 from solitaire_env.engine import simulator_kernels
-from solitaire_env.engine.moving import observer_of
+from solitaire_env.engine.observers import observer_of
 from solitaire_env.engine.reading import field_at, read_fields
 from solitaire_env.kernels import Array, Record
 from solitaire_env.kernels.bits import members_of

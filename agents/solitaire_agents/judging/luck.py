@@ -14,7 +14,7 @@ from solitaire_agents.players.agent import Agent
 from solitaire_agents.players.value import Value
 from solitaire_env.authoring import Array, Game, Record, bits, compiled, kernel
 from solitaire_env.engine import simulator_kernels
-from solitaire_env.engine.moving import as_bytes, observer_of
+from solitaire_env.engine.observers import as_bytes, observer_of
 from solitaire_env.states.starts import Items, laid_out
 
 # The most positions of a turn. One game has hundreds of turns to search, most of them never played.

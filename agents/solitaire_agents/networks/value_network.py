@@ -5,6 +5,8 @@ It is so small that it runs inside kernels, at about a microsecond a position.
 
 import math
 from collections.abc import Mapping
+from functools import lru_cache
+from threading import get_ident
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,13 +27,13 @@ class ValueNetwork(NamedTuple):
 
     facts: Array  # [fact - 1, wide]
     middle: Array  # [narrow, wide]
-    middle_bias: Array
-    last: Array
-    last_bias: Array
+    middle_bias: Array  # [narrow]
+    last: Array  # [narrow]
+    last_bias: Array  # [1]
     row: Array  # room for a position's facts
-    wide: Array
-    narrow: Array
-    blame: Array
+    wide: Array  # [wide]: the first layer's activations
+    narrow: Array  # [narrow]: the second's
+    gradient: Array  # [wide]: with respect to the first layer's activations
 
 
 def initial_weights(facts: int, width: int, rng: np.random.Generator) -> dict[str, Array]:
@@ -49,14 +51,28 @@ def new_network(arrays: Mapping[str, Array], facts: int, most: int) -> ValueNetw
         if arrays[name].shape != shape:
             raise ValueError(f"the layer {name!r} must have shape {shape}")
     layers = (_aligned(arrays[name]) for name in LAYERS)
-    room = (_aligned(np.zeros(size)) for size in (width, NARROW, width))
-    return ValueNetwork._make([*layers, np.zeros(most, np.int32), *room])
+    return ValueNetwork._make([*layers, *_new_buffers(width, most)])
 
 
 def with_own_buffers(net: ValueNetwork) -> ValueNetwork:
     """The same weights, with room of its own for another thread."""
-    room = {name: _aligned(getattr(net, name)) for name in ("wide", "narrow", "blame")}
-    return net._replace(row=net.row.copy(), **room)
+    return ValueNetwork._make(net[: len(LAYERS)] + _new_buffers(len(net.wide), len(net.row)))
+
+
+def for_this_thread(net: ValueNetwork) -> ValueNetwork:
+    """The same weights, with room that this thread keeps from call to call."""
+    buffers = _kept_buffers(get_ident(), len(net.wide), len(net.row))
+    return ValueNetwork._make(net[: len(LAYERS)] + buffers)
+
+
+def _new_buffers(width: int, most: int) -> tuple[Array, ...]:
+    activations = (_aligned(np.zeros(size)) for size in (width, NARROW, width))
+    return np.zeros(most, np.int32), *activations
+
+
+@lru_cache(maxsize=16)
+def _kept_buffers(thread: int, width: int, most: int) -> tuple[Array, ...]:
+    return _new_buffers(width, most)
 
 
 def _shapes(facts: int, width: int) -> dict[str, tuple[int, ...]]:
@@ -123,7 +139,7 @@ def values_of(net: ValueNetwork, facts: Any) -> Array:
     if given.dtype != rows.dtype and not np.array_equal(given, rows):
         raise ValueError(f"they must hold whole numbers from 0 to {len(net.facts):,}")
     values = np.empty(len(rows))
-    if (row := _estimate_each(with_own_buffers(net), rows, values)) >= 0:
+    if (row := _estimate_each(for_this_thread(net), rows, values)) >= 0:
         raise ValueError(f"row {row} must hold numbers from 1 to {len(net.facts):,}, then zeros")
     return values
 
@@ -151,8 +167,8 @@ def sgd_step(net: ValueNetwork, facts: Array, error: float) -> None:
     """
     step = np.float32(error)
     wide = net.wide
-    blame = net.blame
-    blame.fill(0)
+    gradient = net.gradient
+    gradient.fill(0)
     net.last_bias[0] += step * DENSE_SHARE
     for j in range(NARROW):
         share = step * net.last[j] * (np.float32(1) if net.narrow[j] > 0 else _LEAK)
@@ -160,12 +176,12 @@ def sgd_step(net: ValueNetwork, facts: Array, error: float) -> None:
         net.last[j] += step * DENSE_SHARE * net.narrow[j]
         net.middle_bias[j] += share * DENSE_SHARE
         for i in range(len(wide)):
-            blame[i] += share * row[i]
+            gradient[i] += share * row[i]
             row[i] += share * DENSE_SHARE * wide[i]
     for start in range(0, len(wide), BLOCK):
         change = bits.scratch(BLOCK, np.float32)
         for i in range(BLOCK):
-            change[i] = blame[np.uint64(start + i)] if wide[np.uint64(start + i)] > 0 else _ZERO
+            change[i] = gradient[np.uint64(start + i)] if wide[np.uint64(start + i)] > 0 else _ZERO
         for k in range(len(facts)):
             row = net.facts[_index(net, facts[k])][start:]
             for i in range(BLOCK):

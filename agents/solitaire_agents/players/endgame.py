@@ -11,6 +11,7 @@ import numpy as np
 
 from solitaire_agents.players.turn import UNREACHABLE, final_value_for, tried_actions
 from solitaire_env.authoring import Array, Game, Record, bits, compiled, kernel
+from solitaire_env.kernels.records import record_type
 
 MAX_ENDGAME = 10
 BUDGET = 4_000_000  # positions for one move; past that, the network's values stand
@@ -26,7 +27,7 @@ def _step_type(game: Game) -> np.dtype[np.void]:
         ("found", np.float64),  # the best action's value so far, or the sum of the cards'
         ("alpha", np.float64),  # a value that an earlier choice is already sure of
     ]
-    return np.dtype(fields, align=True)
+    return record_type(fields)
 
 
 def new_line(game: Game) -> Array:

@@ -25,8 +25,8 @@ from solitaire_agents.players.turn import (
 from solitaire_env import Simulator
 from solitaire_env.authoring import Array, Game, Record, bits, compiled, kernel
 from solitaire_env.core.game import MAX_STEPS
-from solitaire_env.engine.moving import as_bytes, observe_at, observer_of
-from solitaire_env.engine.simulator_kernels import afterstate_encoding
+from solitaire_env.engine.afterstates import afterstate_encoding
+from solitaire_env.engine.observers import as_bytes, observe_at, observer_of
 
 
 class Trees:

@@ -129,8 +129,7 @@ class Lookahead(Planner):
         return self._raced(sim.positions, masks)
 
     def weigh(self, observations: Array, masks: Array) -> Array:
-        sim = self._games_shown(observations, masks)
-        masks = masks & sim.masks()
+        sim, masks = self._games_shown(observations, masks)
         positions = sim.positions
         values = self.action_values(sim, masks)
         choices = best_legal(values, masks)

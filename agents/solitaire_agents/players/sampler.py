@@ -142,8 +142,7 @@ class SolverPlanner(Planner):
 
     def choose(self, observations: Array, masks: Array) -> Array:
         """It solves the moves in the network's order, and stops at the first that wins."""
-        sim = self._games_shown(observations, masks)
-        untried = masks & sim.masks()
+        sim, untried = self._games_shown(observations, masks)
         guesses = self.value.action_values(sim, untried)
         values = guesses.copy()
         untried[untried.sum(axis=1) == 1] = False

@@ -23,6 +23,7 @@ from solitaire_agents.networks.value_network import (
 )
 from solitaire_env.authoring import Array, Game, Record, bits, compiled, kernel
 from solitaire_env.kernels.pointers import address_of, call_at
+from solitaire_env.kernels.records import record_type
 
 OPEN, CHANCE, OVER, EXPANDED = range(4)  # the kinds of node; at CHANCE a card is about to be shown
 UNREACHABLE = -1.0  # the value of an action that may not be taken
@@ -103,7 +104,7 @@ def _kept_tree(thread: int, game: Game, limit: int) -> Tree:
     return new_tree(game, limit)
 
 
-@cache  # numba is slow to recognise a record type that is equal but not the same
+@cache
 def _node_type(game: Game) -> np.dtype[np.void]:
     fields = [
         ("position", game.position),
@@ -116,7 +117,7 @@ def _node_type(game: Game) -> np.dtype[np.void]:
         ("kind", np.uint8),
         ("has_value", np.bool_),
     ]
-    return np.dtype(fields, align=True)
+    return record_type(fields)
 
 
 @compiled

@@ -12,9 +12,9 @@ import numpy as np
 
 from solitaire_agents.networks.value_network import (
     LAYERS,
+    for_this_thread,
     new_network,
     values_of,
-    with_own_buffers,
 )
 from solitaire_agents.networks.weights import Weights
 from solitaire_agents.players.agent import Agent, best_legal
@@ -33,7 +33,8 @@ from solitaire_agents.players.turn import (
 from solitaire_agents.players.value_function import ValueFunction, chances_from, name_of
 from solitaire_env import Simulator, load_game
 from solitaire_env.authoring import Array
-from solitaire_env.engine.simulator_kernels import afterstate_encoding
+from solitaire_env.engine.afterstates import afterstate_encoding
+from solitaire_env.engine.reading import positions_from
 from solitaire_env.utils.errors import check_integer
 
 MAX_SEARCH = 100_000
@@ -64,20 +65,29 @@ class SearchAgent(Agent):
         return best_legal(self._action_values(observations, masks), masks)
 
     def _action_values(self, observations: Array, masks: Array) -> Array:
-        sim = self._games_shown(observations, masks)
-        return self.action_values(sim, masks & sim.masks())
+        return self.action_values(*self._games_shown(observations, masks))
 
-    def _games_shown(self, observations: Array, masks: Array) -> Simulator:
-        sim = Simulator.from_observations(self.game.name, observations, 0, **self.variant)
+    def _games_shown(self, observations: Array, masks: Array) -> tuple[Simulator, Array]:
+        """The games, with their hidden cards in any order, and masks with none for an ended one."""
+        variant = self.variant
+        positions = positions_from(self.game, variant.number, observations, threads=1)
+        sim = Simulator._of_positions(self.game, variant, positions)
+        legal = masks & sim.masks()
+        if np.count_nonzero(legal) != np.count_nonzero(masks):
+            self._check_only_ended_games_differ(masks, legal)
+        return sim, legal
+
+    def _check_only_ended_games_differ(self, masks: Array, legal: Array) -> None:
         finished_mask = self.game.finished_mask >> np.arange(self.game.actions) & 1
         unfinished = (masks != finished_mask).any(axis=1, keepdims=True)
-        for row, action in np.argwhere(masks & ~sim.masks() & unfinished)[:1]:
+        illegal = np.argwhere(masks & ~legal & unfinished)
+        if len(illegal):
+            row, action = illegal[0]
             rules = "".join(f", {key}={value}" for key, value in self.variant.items())
             raise ValueError(
                 f"mask {row} allows action {action}, which is illegal in the game that {self.name}"
                 f" plays ({self.game.title}{rules}): give make_agent the environment's keywords"
             )
-        return sim
 
 
 class Value(SearchAgent):
@@ -207,7 +217,7 @@ class Value(SearchAgent):
         return self._search(positions, own_tree(self.game, search), self.training_objective).best
 
     def _search(self, positions: Array, tree: Tree, objective: Array) -> Searched:
-        net = with_own_buffers(self.net)  # so that several threads can ask one agent
+        net = for_this_thread(self.net)  # so that several threads can ask one agent
         searched = new_searched(self.game, len(positions))
         search_each(positions, searcher_of(self.game, self.facts), tree, net, objective, searched)
         return searched

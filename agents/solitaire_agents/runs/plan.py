@@ -21,8 +21,8 @@ from solitaire_agents.utils.migrations import plan_tuning
 from solitaire_env import State, load_game, saving
 from solitaire_env.authoring import Game, Variant
 from solitaire_env.core.deals import at_most
+from solitaire_env.engine.afterstates import afterstate_encoding
 from solitaire_env.engine.settings import SHARED, Settings
-from solitaire_env.engine.simulator_kernels import afterstate_encoding
 from solitaire_env.states.starts import check_starts
 
 Values = Mapping[str, Any]  # as `Plan.settings` gives them

@@ -38,7 +38,7 @@ from solitaire_agents.training.dealing import training_deals
 from solitaire_env import FIRST_TRAINING_DEAL, load_game
 from solitaire_env.authoring import Array, Game, bits, in_parts, kernel
 from solitaire_env.core.deals import shuffle
-from solitaire_env.engine.moving import observe_at, observer_of
+from solitaire_env.engine.observers import observe_at, observer_of
 
 _BATCHES = 4  # in a round
 _GAMES = 32  # in a batch
