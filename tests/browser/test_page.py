@@ -213,6 +213,7 @@ def test_vegas_shows_its_redeals_and_its_money(player):
 
 def test_a_phone_shows_all_that_the_page_says(new_page, address):
     player = Player(page := new_page(address, phone=True))
+    assert len({button.bounding_box()["y"] for button in page.locator("nav button").all()}) == 1
     player.button("Rules").click()
     expect(page.locator("#rules-heading")).to_be_in_viewport(ratio=0.99)
     player.button("Close").click()

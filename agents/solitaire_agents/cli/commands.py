@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from solitaire_agents.cli import advise, evaluate, play, review, solve, train
+from solitaire_agents.cli import advise, evaluate, play, review, solve, train, watch
 from solitaire_agents.cli.user_games import load_games
 from solitaire_agents.utils.terminal import prepare_streams, printable_lines
 from solitaire_agents.utils.workers import WorkerError, use_one_thread
@@ -24,7 +24,7 @@ for command in (
     evaluate.benchmark,
     solve.solve,
     play.play,
-    play.watch,
+    watch.watch,
     advise.advise,
     review.review,
     evaluate.record,

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solitaire_agents.judging.luck import take_out
+from solitaire_agents.judging.control_variate import take_out
 from solitaire_env.authoring import Array
 
 Interval = tuple[float, float]

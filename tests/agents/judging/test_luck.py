@@ -9,8 +9,10 @@ import pytest
 from helpers import random_game
 from solitaire_agents import Value, agent_names, evaluate, make_agent, review, shipped_weights
 from solitaire_agents.evaluation.statistics import Luck, without_luck
+from solitaire_agents.judging.control_variate import take_out
 from solitaire_agents.judging.labels import label
-from solitaire_agents.judging.luck import LuckMeter, shown_cards, take_out
+from solitaire_agents.judging.luck import LuckMeter
+from solitaire_agents.judging.shown_cards import shown_cards
 from solitaire_agents.networks.value_network import initial_weights
 from solitaire_env import FIRST_TRAINING_DEAL, State, load_game
 from solitaire_env.authoring import Game, bits, compiled
