@@ -1,6 +1,7 @@
 """What the server does for the page's Undo, in steps of CartPole: python benchmarks/page.py
 
-It takes back a move of a won game, and writes the reply as JSON.
+It takes back a move of a won game, and writes the reply as JSON. As in play, the positions have
+been shown before.
 """
 
 import json

@@ -2,7 +2,8 @@
 
 from functools import lru_cache
 
-from solitaire_env import State
+from solitaire_env import State, load_game
+from solitaire_env.authoring import Game
 from solitaire_env.core.scene import CARD_HEIGHT, CARD_WIDTH, Card, Scene, Space
 from solitaire_env.render.svg import scene_of
 
@@ -10,9 +11,14 @@ Place = tuple[int, int]
 Pile = list[Card | Space]  # from its foot to its top
 
 
-@lru_cache(maxsize=16)
 def shared_scene(state: State) -> Scene:
     """A state's scene, which is empty if its game has no layout. Callers must not change it."""
+    return _kept_scene(load_game(state.game), state)
+
+
+@lru_cache(maxsize=256)  # a whole game, as Undo returns to positions that were shown
+def _kept_scene(game: Game, state: State) -> Scene:
+    """The game is part of the key, since a notebook may define one anew under the same name."""
     return scene_of(state) or []
 
 
