@@ -188,8 +188,3 @@ def _rebuild(name: str, module: ModuleType) -> None:
     else:
         sources.run_again()
         _keep_if_new(name, module)
-
-
-def module_of(name: str) -> str:
-    """The module that holds the game with this short name or Gymnasium id."""
-    return _MODULES[_short_name(name)]

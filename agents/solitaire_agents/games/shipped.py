@@ -1,7 +1,6 @@
 """The shipped games' entries, with their tuned training settings, and the entry of any game."""
 
 from functools import cache, partial
-from importlib import import_module
 from importlib.metadata import entry_points
 from itertools import product
 from typing import cast
@@ -17,7 +16,7 @@ from solitaire_agents.players.sampler import Sampler, SolverPlanner
 from solitaire_agents.players.value import Value
 from solitaire_env import load_game
 from solitaire_env.authoring import Game
-from solitaire_env.core.registry import module_of
+from solitaire_env.core.registry import constants_of
 from solitaire_env.piles.design import design_of
 
 _MOVES_PPO = {
@@ -246,15 +245,18 @@ _SHIPPED = {
 }
 
 
-@cache
 def entry_of(game: str) -> Entry:
     """The `Entry` of a game, given by its short name or id.
 
     Another package gives its game one through the entry-point group `solitaire_agents.games`,
     under the game's short name, or as `ENTRY` in the module that holds the game.
     """
-    played = load_game(game)
-    for point in entry_points(group="solitaire_agents.games", name=played.name):
-        return cast(Entry, point.load())
-    default = _SHIPPED.get(played.name) or (_kit_entry(played) if design_of(played) else Entry())
-    return cast(Entry, getattr(import_module(module_of(played.name)), "ENTRY", default))
+    return _entry_of(load_game(game))
+
+
+@cache  # by the game and not by its name, which a notebook can give to a new one
+def _entry_of(game: Game) -> Entry:
+    if points := entry_points(group="solitaire_agents.games", name=game.name):
+        return cast(Entry, points[game.name].load())
+    default = _SHIPPED.get(game.name) or (_kit_entry(game) if design_of(game) else Entry())
+    return cast(Entry, constants_of(game.name).get("ENTRY", default))
