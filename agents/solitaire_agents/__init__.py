@@ -12,7 +12,8 @@ from solitaire_agents.chat.agent import ChatAgent
 from solitaire_agents.chat.client import ChatClient
 from solitaire_agents.evaluation.benchmark import Benchmark
 from solitaire_agents.evaluation.evaluate import compare, evaluate
-from solitaire_agents.evaluation.pages import to_html, to_picture
+from solitaire_agents.evaluation.pages import to_html
+from solitaire_agents.evaluation.pictures import to_picture
 from solitaire_agents.evaluation.protocol import benchmark
 from solitaire_agents.evaluation.report import Comparison, Report
 from solitaire_agents.evaluation.sheets import to_csv

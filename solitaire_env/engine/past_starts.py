@@ -26,7 +26,9 @@ def record_starts(space: Space[Any], pool: Pool) -> None:
         chunks.append(new.tobytes())
         # Merging chunks of like size drops repeats, in time that stays near linear over many pools.
         while len(chunks) > 1 and len(chunks[-2]) <= 2 * len(chunks[-1]):
-            chunks[-2:] = [np.unique(np.frombuffer(b"".join(chunks[-2:]), dtype)).tobytes()]
+            merged = np.sort(np.frombuffer(b"".join(chunks[-2:]), dtype))
+            is_new = np.append(True, merged[1:] != merged[:-1])  # far quicker than np.unique
+            chunks[-2:] = [merged[is_new].tobytes()]
 
 
 def recorded_starts(space: Space[Any]) -> list[int | tuple[int, ...]]:

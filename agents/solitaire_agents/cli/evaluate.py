@@ -15,7 +15,8 @@ from solitaire_agents.cli import options as o
 from solitaire_agents.cli.options import check_files, write_then_print
 from solitaire_agents.evaluation import evaluate as evaluation
 from solitaire_agents.evaluation.entries import game_of, name_entries
-from solitaire_agents.evaluation.pages import check_kind, to_html, to_picture
+from solitaire_agents.evaluation.pages import to_html
+from solitaire_agents.evaluation.pictures import check_kind, to_picture
 from solitaire_agents.evaluation.protocol import benchmark as run_benchmark
 from solitaire_agents.evaluation.sheets import to_csv
 from solitaire_agents.loading.adapters import load_agent

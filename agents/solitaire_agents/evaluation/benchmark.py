@@ -2,6 +2,7 @@
 
 import csv
 from dataclasses import asdict, dataclass, field
+from functools import cache
 from importlib.resources import files
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -46,6 +47,7 @@ class Task(NamedTuple):
         return (win_rate - self.random) / (self.best - self.random)
 
 
+@cache
 def tasks() -> dict[str, Task]:
     """The benchmark's games, by their short names."""
     lines = files("solitaire_env.seeds").joinpath(f"{NAME}.csv").read_text("utf-8").splitlines()

@@ -29,7 +29,7 @@ class Deals(NamedTuple):
 
 
 def deals_to_play(game: Game, deals: Any, suite: str | None) -> Deals:
-    """What the arguments `deals` and `suite` of `evaluate` ask for."""
+    """The checked deals that the arguments `deals` and `suite` of `evaluate` ask for."""
     if suite is not None:
         if isinstance(deals, Iterable):
             raise ValueError("give either a suite or a list of deals")
@@ -79,7 +79,7 @@ def is_range(items: Items) -> bool:
 
 
 def deal_indices(items: Items) -> Array:
-    """A number from 0 for each item, shared by the numbers, decks and states of one deal."""
+    """`[items]` numbers from 0, each shared by the numbers, decks and states of one deal."""
     deals = items if isinstance(items, np.ndarray) else _decks(items)
     return np.unique(deals, return_inverse=True)[1]
 
@@ -118,7 +118,7 @@ def verdicts_of(
     workers: Workers,
     progress: bool,
 ) -> Array:
-    """A suite's verdict for each item, or the solver's if `solve` or if that is quick, or ""."""
+    """`[items]` verdicts: a suite's, or the solver's if `solve` or if that is quick, or else ""."""
     if solve is False or not (solve or has_solver(game)):
         return np.full(len(items), "")
     solved = solver_for(game).name

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
-from itertools import combinations, pairwise
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -101,9 +101,9 @@ def game_of(named: Mapping[str, Any], game: str | None) -> str:
     game = game or next(filter(None, map(_game_named_by, agents)), None)
     if game is not None:
         return load_game(game).name
-    for agent in filter(_is_missing, agents):
+    if missing := [agent for agent in agents if _is_missing(agent)]:
         raise FileNotFoundError(
-            f"{agent} is not a folder: if it names an agent, name the game (game=, --game)"
+            f"{missing[0]} is not a folder: if it names an agent, name the game (game=, --game)"
         )
     raise ValueError("none of these is a trained run, so name the game (game=, --game)")
 
@@ -204,8 +204,8 @@ def _seeds_in(folder: Path) -> list[Seed]:
             f"{folder} holds no trained run: neither it nor a subfolder has {WEIGHTS_FILE}, and it"
             " has no files such as seed-0.onnx"
         )
-    for first, second in combinations(runs, 2):
-        _check_one_setting(first, second)
+    for run in runs[1:]:
+        _check_one_setting(runs[0], run)
     runs.sort(key=lambda run: run.seed or 0)
     seeds = exported or [Seed(run.folder, str(run.folder), run.seed, run) for run in runs]
     for one, other in pairwise(seeds):

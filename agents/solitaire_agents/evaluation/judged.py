@@ -54,22 +54,22 @@ class Judging:
     progress: bool
 
     def of(self, agents: dict[str, Agent], games: dict[str, Array]) -> Judgement:
-        """The agents are only looked at, and are asked nothing."""
-        objections = {name: self._objection(agents[name], games[name]) for name in agents}
+        """The losses and the luck of each agent's games. No agent is asked for a move."""
+        reasons = {name: self._why_not_adjusted(agents[name], games[name]) for name in agents}
         losses = {name: self._losses(name, agents[name], games[name]) for name in agents}
-        cards = {name: self._luck(name, games[name]) for name in agents if not objections[name]}
+        cards = {name: self._luck(name, games[name]) for name in agents if not reasons[name]}
         luck = Luck(*self._luck_of_openings(), cards) if cards else None
         left_out = defaultdict[str, list[str]](list)
-        for name, objection in objections.items():
-            if objection:
-                left_out[objection].append(name)
+        for name, reason in reasons.items():
+            if reason:
+                left_out[reason].append(name)
         notes = [f"The judge is {self.judge.name}."]
-        for objection, names in left_out.items():
-            notes.append(f"The luck is not taken out for {', '.join(names)}: {objection}.")
+        for reason, names in left_out.items():
+            notes.append(f"The luck is not taken out for {', '.join(names)}: {reason}.")
         return Judgement(self.judge.name, losses, luck, notes)
 
-    def _objection(self, agent: Agent, games: Array) -> str:
-        """Why an agent's rate may not be adjusted, or nothing if it may."""
+    def _why_not_adjusted(self, agent: Agent, games: Array) -> str:
+        """Why an agent's rate may not be adjusted for luck, or "" if it may."""
         items = self.deals.items
         wins = int(games["won"].sum())
         try:
@@ -103,7 +103,7 @@ class Judging:
         return self._map(f"luck of {name}", partial(_luck_in_chunk, self.judge), dealt, CHUNK)
 
     def _luck_of_openings(self) -> tuple[Array, float]:
-        """Each opening's chance less the mean over independent deals, and that mean's margin."""
+        """`[games]` opening chances less their mean over other deals, and that mean's margin."""
         played = np.asarray(self.deals.items)
         # Other deals draw other openings, so that two evaluations do not share an error.
         rng = np.random.default_rng(derived_seed(self.seed, int(played[0]), len(played)))

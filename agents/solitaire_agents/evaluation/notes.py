@@ -32,7 +32,10 @@ _CHAT_NOTES = {
 def notes_on_agent(
     name: str, agent: Agent, settings: dict[str, Any], fixed_rules: dict[str, Any], items: Items
 ) -> Iterator[str]:
-    """`settings` are those that it plays under, and `fixed_rules` those that the user chose."""
+    """Notes on what it sees, and on how its training differs from this evaluation.
+
+    `settings` are the keywords that it plays under, and `fixed_rules` those that the user chose.
+    """
     training = training_of(agent)
     if agent.game.encodings[agent.obs].sees_all_cards:
         yield f"{name} reads obs={agent.obs}, so it sees all cards, the hidden ones too."

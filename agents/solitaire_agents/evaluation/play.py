@@ -29,7 +29,7 @@ class Played(NamedTuple):
 
 
 def figures_of(game: Game) -> list[str]:
-    """What is counted in each game. `choices` and `discards` are zeros where there are none."""
+    """The fields of a game's record. `choices` and `discards` are 0 if it has no discards."""
     counts = [name for each in game.statistics.values() for name in (each.chances, each.taken)]
     names = ["won", "score", "moves", "illegal_moves", "choices", "discards", *counts, "no_actions"]
     return list(dict.fromkeys(names))
@@ -43,7 +43,7 @@ def play_deals(
     workers: Workers | None = None,
     progress: Progress = lambda games: None,
 ) -> Played:
-    """One game on each item. `progress` is told each time that more games have ended."""
+    """Play one game on each item. `progress` is called with the number that have just ended."""
     keywords = {**keywords, "obs": agent.obs}
     if isinstance(agent, ChatAgent) and plays_at_its_own_pace(agent):
         return _play_chats(agent, items, keywords, progress)
@@ -64,7 +64,7 @@ def _play_chunk(
 
 
 def _play_batch(agent: Agent, batch: Batch, items: Items, progress: Progress) -> Array:
-    """A record of the game on each item. A forfeited one was lost before the rules ended it."""
+    """A numpy record of each item's game. A forfeited one was lost before the rules ended it."""
     game = agent.game
     wider = {"won": np.bool_, "score": np.int32, "no_actions": np.uint16}
     figures = [(name, wider.get(name, np.uint8)) for name in figures_of(game)]

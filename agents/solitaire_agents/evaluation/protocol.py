@@ -6,7 +6,6 @@ from typing import Any
 
 from solitaire_agents.evaluation.agents import count_trained_on
 from solitaire_agents.evaluation.benchmark import Benchmark, Score, Task, tasks
-from solitaire_agents.evaluation.deals import deals_to_play
 from solitaire_agents.evaluation.entries import Entry, check_seed_list, name_entries, read_entry
 from solitaire_agents.evaluation.evaluate import compare_entries
 from solitaire_agents.loading.adapters import (
@@ -18,8 +17,8 @@ from solitaire_agents.loading.adapters import (
 )
 from solitaire_agents.loading.onnx import NoEncodingError
 from solitaire_agents.players.agent import Agent, check_seed
-from solitaire_env import __version__, load_game
-from solitaire_env.authoring import Game
+from solitaire_env import __version__, load_game, load_suite
+from solitaire_env.authoring import Array, Game
 from solitaire_env.utils.errors import check_choice, check_integer
 
 MAX_DEALS = 10_000  # all that a suite has
@@ -69,9 +68,8 @@ def benchmark(
     seed = check_seed(seed)
     chosen = _chosen_tasks(games)
     named = name_entries(agents)
-    entries = {
-        name: _in_each_game(name, given, chosen, deals, obs) for name, given in named.items()
-    }
+    items = {game: load_suite(task.suite).deals[:deals] for game, task in chosen.items()}
+    entries = {name: _in_each_game(name, given, items, obs) for name, given in named.items()}
 
     options: dict[str, Any] = {"seed": seed, "jobs": jobs, "ray": ray, "progress": progress}
     comparisons = {}
@@ -97,25 +95,24 @@ def _chosen_tasks(games: Iterable[str] | None) -> dict[str, Task]:
 
 
 def _in_each_game(
-    name: str, given: Any, chosen: dict[str, Task], deals: int, obs: str | None
+    name: str, given: Any, deals: dict[str, Array], obs: str | None
 ) -> dict[str, Entry]:
-    """An entry's seeds in each game, all checked before anything is played."""
+    """An entry's seeds in each game of `deals`, all checked before anything is played."""
     if is_seed_list(given):
         check_seed_list(name, given)
     entries = {}
-    for game, task in chosen.items():
+    for game, items in deals.items():
         try:
             entries[game] = read_entry(name, _for_game(given, game), game)
             seeds = _with_agents(entries[game], game, obs).seeds
         except (ValueError, OSError) as error:
             raise ValueError(f"{name} cannot play {game}: {error}") from error
-        items = deals_to_play(load_game(game), deals, task.suite).items
         for seed in seeds:
             if shared := count_trained_on(seed.agent, items):
                 raise ValueError(
-                    f"{seed.label} was trained on {shared:,} of the benchmark's {deals:,} deals of"
-                    f" {game}, so {name} gets no score: train on the environment's own deals, or"
-                    " use evaluate, which says so in its report"
+                    f"{seed.label} was trained on {shared:,} of the benchmark's {len(items):,}"
+                    f" deals of {game}, so {name} gets no score: train on the environment's own"
+                    " deals, or use evaluate, which says so in its report"
                 )
     if len({len(entry.seeds) for entry in entries.values()}) > 1:
         counts = ", ".join(f"{len(entry.seeds)} in {game}" for game, entry in entries.items())

@@ -44,7 +44,7 @@ class Tables(ABC):
 
     @abstractmethod
     def tables(self) -> list[Columns]:
-        """The figures as text, in tables that each fit 80 characters."""
+        """The figures as text, in narrow tables. Each is a dict of a column's cells by heading."""
 
     @abstractmethod
     def footnotes(self) -> list[str]:
@@ -71,11 +71,11 @@ class Tables(ABC):
 
 def _terminal_table(columns: Columns) -> TerminalTable:
     table = TerminalTable(box=_RULED, show_edge=False, pad_edge=False, collapse_padding=True)
-    for place, (heading, cells) in enumerate(columns.items()):
+    for index, (heading, cells) in enumerate(columns.items()):
         heading = printable(heading)
         if len(columns) > 4 and len(heading) > max(map(len, cells)):
             heading = "\n".join(heading.rsplit(" ", 1))
-        table.add_column(Text(heading), justify="right" if place else "left", overflow="fold")
+        table.add_column(Text(heading), justify="right" if index else "left", overflow="fold")
     for row in zip(*columns.values(), strict=True):
         table.add_row(*(Text(printable(cell)) for cell in row))
     return table
@@ -129,7 +129,7 @@ class Results(Tables):
 
     @property
     def _report(self) -> "Report":
-        """That of the games behind the rows."""
+        """The report of the games behind the rows: a comparison's `report`, or a report itself."""
         return cast(Report, vars(self).get("report", self))
 
     @property
@@ -284,8 +284,8 @@ class Report(Results):
         }
         if first_state(self.items):
             columns["moves_before"] = [len(getattr(item, "actions", ())) for item in self.items]
-        if seers := [row.agent for row in self.results if row.sees_all_cards]:
-            columns["sees_all_cards"] = [agent in seers] * len(results)
+        if marked := [row.agent for row in self.results if row.sees_all_cards]:
+            columns["sees_all_cards"] = [agent in marked] * len(results)
         # It comes last so that the released columns keep their places. Old pickles lack it.
         counted = "no_actions" in (results.dtype.names or ())
         columns["no_actions"] = results["no_actions"].tolist() if counted else [0] * len(results)

@@ -153,7 +153,7 @@ class Table:
         return np.array([self.games[name][figure] for name in seeds])
 
     def row(self, name: str, seeds: Sequence[str], baseline: str | None = None) -> Row:
-        """The figures of the games of `seeds`, under a name."""
+        """A `Row` called `name`, with the figures of all the games of `seeds`."""
         won = self.of(seeds, "won")
         scores = self.of(seeds, "score")
         estimates = {
@@ -162,7 +162,7 @@ class Table:
         }
         for role, other in (("random", "random"), ("baseline", baseline)):
             if other is not None and other not in seeds:
-                estimates[f"over_{role}"] = self._lead(seeds, [other])
+                estimates[f"over_{role}"] = self._paired_difference(seeds, [other])
                 estimates[f"adjusted_over_{role}"] = self._adjusted(seeds, [other])
         figures: dict[str, Any] = {}
         for key, estimate in estimates.items():
@@ -195,17 +195,19 @@ class Table:
         )
 
     def difference(self, ahead: Row, behind: Row) -> Difference:
-        """That of two rows which have `per_seed`."""
+        """The win rate of `ahead` less that of `behind`. Both rows must have `per_seed`."""
         sides = [[seed.agent for seed in row.per_seed] for row in (ahead, behind)]
         trained = [row for row in (ahead, behind) if not row.fixed]
         covers_seeds = bool(trained) and all(row.seeds > 1 for row in trained)
-        lead = self._lead(*sides)
+        lead = self._paired_difference(*sides)
         return Difference(ahead.name, behind.name, *lead, covers_seeds, *self._adjusted(*sides))
 
     def _total(self, seeds: Sequence[str], count: str) -> int:
         return int(self.of(seeds, count).sum())
 
-    def _lead(self, seeds: Sequence[str], others: Sequence[str]) -> tuple[float, Interval]:
+    def _paired_difference(
+        self, seeds: Sequence[str], others: Sequence[str]
+    ) -> tuple[float, Interval]:
         won = self.of(seeds, "won")
         other_won = self.of(others, "won")
         lead = float(np.mean(won.mean(axis=0) - other_won.mean(axis=0)))

@@ -56,7 +56,7 @@ class Model(Agent):
     def choose(self, observations: Array, masks: Array, games: Any = None) -> Array:
         games = self._games_of(masks, games)
         actions, frames, state = self._predict(observations, masks, games)
-        self._memorize(games, frames, state)
+        self._store_memory(games, frames, state)
         return actions
 
     def weigh(self, observations: Array, masks: Array) -> Array:
@@ -64,28 +64,28 @@ class Model(Agent):
         return np.eye(self.game.actions)[actions]
 
     def _predict(self, seen: Array, masks: Array, games: Array) -> tuple[Array, list[Any], Any]:
-        """The actions, and what there is to remember after them."""
-        frames, state = self._recall(games)
-        for place, transform in enumerate(self.transforms):
-            seen = transform.apply(seen, frames[place])
-            frames[place] = seen if transform.remembers else None
+        """Actions `[B]`, each transform's new frames or None, and the new recurrent state."""
+        frames, state = self._memory_of(games)
+        for index, transform in enumerate(self.transforms):
+            seen = transform.apply(seen, frames[index])
+            frames[index] = seen if transform.remembers else None
         extra: dict[str, Any] = {"action_masks": masks} if self.masked else {}
         if state is not None:
             extra.update(state=state, episode_start=np.zeros(len(masks), bool))
         actions, state = self.policy.predict(seen, deterministic=True, **extra)
         return np.asarray(actions), frames, state
 
-    def _recall(self, games: Array) -> tuple[list[Any], Any]:
+    def _memory_of(self, games: Array) -> tuple[list[Any], Any]:
         frames = [None if each is None else each[games] for each in self.frames]
         state = None if self.state is None else tuple(part[:, games] for part in self.state)
         return frames, state
 
-    def _memorize(self, games: Array, frames: list[Any], state: Any) -> None:
+    def _store_memory(self, games: Array, frames: list[Any], state: Any) -> None:
         """A game that has had no step yet holds zeros, as it does in Stable-Baselines3."""
         count = max(self._count, games.max(initial=0) + 1)
-        for place, new in enumerate(frames):
+        for index, new in enumerate(frames):
             if new is not None:
-                self.frames[place] = _with_rows(self.frames[place], count, games, new, axis=0)
+                self.frames[index] = _with_rows(self.frames[index], count, games, new, axis=0)
         if state is not None:
             before = self.state or [None] * len(state)
             pairs = zip(before, state, strict=True)
@@ -93,7 +93,7 @@ class Model(Agent):
 
 
 def _with_rows(memory: Array | None, count: int, games: Array, new: Array, axis: int) -> Array:
-    """A copy of the memory of `count` games, which lie along `axis`, with some of them renewed."""
+    """A copy of the memory of `count` games along `axis`, with `new` in place of `games`."""
     shape = (*new.shape[:axis], count, *new.shape[axis + 1 :])
     renewed = np.zeros(shape, new.dtype) if memory is None else memory.copy()
     renewed.swapaxes(0, axis)[games] = new.swapaxes(0, axis)

@@ -11,7 +11,7 @@ import pytest
 
 from helpers import ROOT
 from solitaire_agents import compare, evaluate, make_agent, shipped_weights
-from solitaire_agents.evaluation.pages import band_of, to_picture
+from solitaire_agents.evaluation.pictures import band_of, to_picture
 from solitaire_agents.evaluation.statistics import seed_margin
 from solitaire_agents.networks.weights import Weights
 from solitaire_env import FIRST_TRAINING_DEAL, __version__, deck_of

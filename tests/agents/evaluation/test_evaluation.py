@@ -351,3 +351,9 @@ def test_an_agent_that_sees_all_cards_is_labelled_everywhere():
 def test_bad_arguments(agent, keywords, cause):
     with pytest.raises((ValueError, TypeError), match=cause):
         evaluate(agent, "pyramid", **{"deals": 5, **keywords})
+
+
+def test_a_deal_that_was_never_solved_is_untried():
+    report = evaluate([], "pyramid", 3, ceiling=False)
+    assert [row["verdict_seeing_all_cards"] for row in report.rows()] == ["untried"] * 3
+    assert to_csv(report).count(",untried,") == 3
