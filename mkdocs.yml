@@ -36,6 +36,7 @@ nav:
       - guides/game-from-scratch.md
   - Benchmark:
       - benchmark.md
+      - guides/own-algorithm.md
   - Games:
       - games/index.md
       - games/pyramid.md

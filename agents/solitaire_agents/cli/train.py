@@ -15,6 +15,7 @@ from typing import Annotated, Any
 from typer import Exit, Option
 
 from solitaire_agents.cli import options as o
+from solitaire_agents.evaluation.deals import DEFAULT_DEALS
 from solitaire_agents.evaluation.evaluate import evaluate
 from solitaire_agents.runs.plan import Plan, make_plan
 from solitaire_agents.runs.run import CURVE, Run, RunExistsError
@@ -24,6 +25,8 @@ from solitaire_agents.training.loop import baselines_of
 from solitaire_agents.training.seeds import Study, seed_runs, train_seeds
 from solitaire_agents.utils.terminal import printable, printable_lines
 from solitaire_env import load_game, read_deals
+from solitaire_env.core.deals import MAX_DEALS
+from solitaire_env.utils.errors import check_integer
 from solitaire_env.utils.files import read_text
 
 if sys.version_info >= (3, 11):
@@ -44,6 +47,14 @@ ShowConfig = Annotated[
 ]
 MayDiscard = Annotated[
     bool | None, Option("--may-discard/--never-discard", help="For the value: cards that fit, too?")
+]
+EvalDeals = Annotated[
+    str | None,
+    Option(
+        metavar="N",
+        help="Deals to score the agent on at the end; 0 skips that.",
+        show_default=str(DEFAULT_DEALS),
+    ),
 ]
 
 DEMO_GAME = "pyramid"
@@ -70,6 +81,7 @@ def train(
     aces: o.Aces = None,
     may_discard: MayDiscard = None,
     deals_file: Annotated[Path | None, Option(help="Train on this file's deals alone.")] = None,
+    eval_deals: EvalDeals = None,
     pairs: Pairs = None,
     config: Config = None,
     show_config: ShowConfig = False,
@@ -90,6 +102,10 @@ def train(
     o.at_most_one(seed=seed, seeds=seeds)
     if seeds is None and o.given(jobs=jobs, ray=ray):
         raise ValueError("--jobs and --ray share out several runs, so they need --seeds")
+    scored = DEFAULT_DEALS if eval_deals is None else o.parse_count(eval_deals, "--eval-deals")
+    check_integer("--eval-deals", scored, 0, MAX_DEALS)
+    if seeds and eval_deals and scored:
+        raise ValueError("--eval-deals is for one run: score the runs of --seeds with compare")
     total = None if steps is None else o.parse_count(steps, "--steps")
     flags = o.given(algo=algo, steps=total, seed=seed, obs=obs, reward=reward)
     rules = o.rules_of(game, rule, aces)
@@ -114,7 +130,7 @@ def train(
             study = train_seeds(plan, folder, numbers, overwrite=overwrite, extend=resume, **where)
         _conclude_seeds(study)
     else:
-        _train_one(plan, folder, device, overwrite, resume)
+        _train_one(plan, folder, device, overwrite, resume, scored)
 
 
 def demo(steps: Steps = DEMO_STEPS, out: Out = None, seed: o.Seed = 0) -> None:
@@ -136,8 +152,8 @@ def _asked(
     game: str, config: Path | None, pairs: dict[str, str], flags: dict[str, Any]
 ) -> dict[str, Any]:
     """The settings that were given. The command line overrides the file."""
-    for key in pairs.keys() & flags.keys():
-        raise ValueError(f"{key} is given twice: by --set and by its own option")
+    if twice := pairs.keys() & flags.keys():
+        raise ValueError(f"{min(twice)} is given twice: by --set and by its own option")
     asked = (read_config(config) if config else {}) | pairs | flags
     if (other := load_game(str(asked.pop("game", game))).name) != game:
         raise ValueError(f"these settings are for {other}, not for {game}")
@@ -181,7 +197,12 @@ def _stoppable(farewell: Callable[[], str]) -> Iterator[None]:
 
 
 def _train_one(
-    plan: Plan, folder: Path, device: str = "cpu", overwrite: bool = False, resume: bool = False
+    plan: Plan,
+    folder: Path,
+    device: str = "cpu",
+    overwrite: bool = False,
+    resume: bool = False,
+    eval_deals: int = DEFAULT_DEALS,
 ) -> None:
     before = _stamp(folder)
     with _stoppable(lambda: _where_it_stopped(folder, before)):
@@ -192,8 +213,10 @@ def _train_one(
         if not run.finished:
             raise KeyboardInterrupt
     curve = printable(str(folder / CURVE))
-    print(f"Trained {run.steps:,} steps in {run.seconds:.0f} s. See {curve}.\n")
-    print(evaluate([folder, *baselines_of(plan.game)[:-1]], plan.game))
+    print(f"Trained {run.steps:,} steps in {run.seconds:.0f} s. See {curve}.")
+    if eval_deals:
+        print()
+        print(evaluate([folder, *baselines_of(plan.game)[:-1]], plan.game, eval_deals))
 
 
 def _stamp(folder: Path) -> dict[str, int]:

@@ -15,6 +15,7 @@ import numpy as np
 
 from solitaire_agents.loading.catalogue import OWN_PLANNER, make_agent
 from solitaire_agents.loading.models import Model
+from solitaire_agents.loading.onnx import is_onnx
 from solitaire_agents.players.agent import Agent, check_seed, games_for, takes_games
 from solitaire_env import load_game
 from solitaire_env.authoring import Array, Game
@@ -130,7 +131,7 @@ def load_agent(
         Variant({'aces': 'rank'})
     """
     if not names_an_import(text):
-        return make_agent(text, game, seed, obs=obs, **rules)
+        return make_agent(text, game, seed, obs=obs if is_onnx(text) else None, **rules)
     played = load_game(game)
     policy = imported_agent(str(text), played.name)
     if is_seed_list(policy):
@@ -175,8 +176,8 @@ def made_for(given: Any, game: str) -> Any:
         return [made_for(each, game) for each in given]
     try:
         if inspect.isclass(given):
-            takes_game = "game" in inspect.signature(given).parameters
-            given = given(game=game) if takes_game else given()
+            keywords = {"game": game} if "game" in inspect.signature(given).parameters else {}
+            given = given(**keywords)
         elif _takes_only_a_game(given):
             given = given(game)
     except Exception as error:

@@ -61,6 +61,8 @@ def make_agent(
     played = load_game(game)
     names = agent_names(game)
     variant = played.variant(**keywords)
+    if obs is not None and not is_onnx(name):
+        raise TypeError(f"obs is for an ONNX file: {name} reads the encoding in its own `obs`")
     if name == "best":
         name = names[-1] if entry_of(game).planner_gains(variant) else "value"
     if isinstance(name, str) and (own := OWN_PLANNER.fullmatch(name)):

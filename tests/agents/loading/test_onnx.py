@@ -121,6 +121,8 @@ def test_the_encoding_is_named_by_the_file_or_by_the_caller():
     named, bare = write("named.onnx", weights(63)), write("bare.onnx", weights(63), obs="")
     assert_same_games(named, bare, obs="tokens")
     assert make_agent(bare, "golf", obs="visible").obs == "visible"
+    with pytest.raises(TypeError, match="obs is for an ONNX file"):
+        make_agent("ppo", "golf", obs="tokens")
     with pytest.raises(ValueError, match=r"bare\.onnx does not say which encoding"):
         evaluate(bare, "golf", 1)
     for score in (evaluate, lambda path, game, *deals, obs: benchmark(path, games=game, obs=obs)):
