@@ -21,11 +21,12 @@ TRAINING_GAMES = {
     "solitaire/TriPeaks-v0": {},
     "solitaire/BlackHole-v0": {},
 }
-HORIZON = 16
-LAMBDA = 0.5
+HORIZON = 4
+LAMBDA = 0.1
 CLIP = 0.2
-ENTROPY = 0.1
-RATE = 4e-3
+ENTROPY = 0.15
+VALUE_WEIGHT = 20
+RATE = 3e-3
 WIDTH = 32
 
 TOKENS = load_game("pyramid").encodings["tokens"]  # the same in every game
@@ -63,9 +64,8 @@ def train(envs, steps, device="cpu"):
                 action = policy.sample()
                 parts = zip(envs, action.cpu().split(sizes), strict=True)
                 results = [each.step(part.numpy())[:4] for each, part in parts]
-                next_obs, reward, terminated, truncated = map(
-                    np.concatenate, zip(*results, strict=True)
-                )
+                joined = map(np.concatenate, zip(*results, strict=True))
+                next_obs, reward, terminated, truncated = joined
                 reward = torch.tensor(reward, dtype=torch.float32, device=device)
                 alive = torch.tensor(~(terminated | truncated), device=device)
                 rollout.append((obs, action, policy.log_prob(action), value, reward, alive))
@@ -86,7 +86,7 @@ def train(envs, steps, device="cpu"):
             policy, value = net(seen)
             ratio = (policy.log_prob(action) - old).exp()
             gain = torch.min(ratio * advantage, ratio.clamp(1 - CLIP, 1 + CLIP) * advantage)
-            loss = 4 * (value - target).square() - gain - ENTROPY * policy.entropy()
+            loss = VALUE_WEIGHT * (value - target).square() - gain - ENTROPY * policy.entropy()
             optimizer.zero_grad()
             loss.mean().backward()
             nn.utils.clip_grad_norm_(net.parameters(), 1.0)

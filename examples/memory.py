@@ -59,7 +59,7 @@ class Player(Agent):
 agents = {}
 for name, obs in (("visible", "visible"), ("with memory", "visible"), ("tokens", "tokens")):
     # Forced moves are not skipped, since the cards that they bury must be seen to be remembered.
-    envs = gym.make_vec("solitaire/PyramidBuilder-v0", 512, obs=obs, autoreset_mode="SameStep")
+    envs = gym.make_vec("solitaire/PyramidBuilder-v0", 256, obs=obs, autoreset_mode="SameStep")
     remembers = name == "with memory"
     net = train([WithMemory(envs) if remembers else envs], STEPS)
     agents[name] = Player(net, obs, remembers)
