@@ -14,7 +14,7 @@ from solitaire_env.authoring import Array
 from solitaire_env.core.game import MAX_ACTIONS
 from solitaire_env.utils.errors import check_integer
 
-_ROWS_IN_CACHE = 384  # on a CPU, a larger batch takes longer for each row
+_ROWS_IN_CACHE = 384
 
 
 class TokenNetwork(nn.Module):
@@ -144,13 +144,17 @@ class TokenValues(nn.Module):
     @torch.no_grad()
     def values(self, afterstates: Array) -> Array:
         """`[B, 2]`, from 0 to 1."""
-        parts = len(afterstates) // _ROWS_IN_CACHE + 1 if self.head.weight.is_cpu else 1
-        logits = [self(part) for part in np.array_split(afterstates, parts)]
-        return torch.cat(logits).sigmoid().cpu().numpy()
+        parts = cache_sized(afterstates) if self.head.weight.is_cpu else [afterstates]
+        return torch.cat([self(part) for part in parts]).sigmoid().cpu().numpy()
 
     def win_chances(self, afterstates: Array) -> Array:
         """`[B]`."""
         return self.values(afterstates)[:, 0]
+
+
+def cache_sized(observations: Array) -> list[Array]:
+    """A batch in parts. On a CPU, a larger one takes more time and memory for each row."""
+    return np.array_split(observations, len(observations) // _ROWS_IN_CACHE + 1)
 
 
 @torch.compiler.disable  # type: ignore[untyped-decorator]

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 import numpy as np
 import torch
 
-from solitaire_agents.networks.token_network import TokenScorer, TokenValues
+from solitaire_agents.networks.token_network import TokenScorer, TokenValues, cache_sized
 from solitaire_agents.networks.weights import Weights
 from solitaire_agents.players.policy import Policy
 from solitaire_agents.players.value import FunctionValue
@@ -24,7 +24,7 @@ class TokenPolicy(Policy):
 
     def scores(self, observations: Array) -> Array:
         with torch.no_grad():
-            return np.asarray(self.network(observations)[0])
+            return np.concatenate([self.network(part)[0] for part in cache_sized(observations)])
 
 
 class TokenValue(FunctionValue):

@@ -1,4 +1,4 @@
-"""Storing a user's own Stable-Baselines3 model as an agent that needs no torch."""
+"""Storing a user's own Stable-Baselines3 model as an agent, with no pickle."""
 
 import inspect
 import warnings
@@ -25,11 +25,11 @@ def save_agent(
     overwrite: bool = False,
     **keywords: Any,
 ) -> Path:
-    """Store a Stable-Baselines3 model, so that every command can play it, without torch.
+    """Store a Stable-Baselines3 model, so that every command can play it.
 
     It stores `ActionScoringPolicy`, and `MlpPolicy` of PPO, A2C, MaskablePPO and DQN, with its
     activation, the statistics of `VecNormalize`, and the `starts` that it was trained on. Nothing
-    is pickled.
+    is pickled. Only an `ActionScoringPolicy` on `tokens` or `visible` needs torch to play.
 
     Args:
         model: The model, with the environment that it was trained on.

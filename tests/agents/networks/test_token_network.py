@@ -80,6 +80,13 @@ def test_the_gradient_of_messages_is_autograds():
     torch.testing.assert_close(*(torch.autograd.grad(y, sent, weights) for y in (ours, plain)))
 
 
+def test_it_can_be_compiled():
+    network, tokens = TokenScorer(), torch.from_numpy(mixed())
+    compiled = torch.compile(network, backend="eager")
+    for batch in (tokens[:5], tokens[-5:]):
+        torch.testing.assert_close(compiled(batch), network(batch))
+
+
 def test_its_layers_run_on_their_own_device():
     scores, features = TokenScorer().to("meta")(mixed())
     assert scores.is_meta and features.is_meta

@@ -16,8 +16,8 @@ from sb3_contrib.common.maskable.utils import get_action_masks
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecNormalize
 
-from helpers import assert_same, every_encoding, every_game, make
-from solitaire_agents import evaluate
+from helpers import ROOT, assert_same, every_encoding, every_game, make
+from solitaire_agents import evaluate, save_agent
 from solitaire_agents.games.shipped import SLOTS
 from solitaire_agents.sb3 import ActionScoringPolicy, make_vec_env
 from solitaire_env.core.registry import IDS
@@ -139,6 +139,19 @@ def test_a_policy_on_tokens_opens_from_its_zip(tmp_path):
     assert opened.policy.mlp_extractor.body.rounds == 2
     torch.testing.assert_close(opened.policy.state_dict(), model.policy.state_dict())
     opened.learn(64)
+
+
+def test_a_zip_of_the_older_network_on_tokens_trains_on_and_is_stored(tmp_path):
+    model = MaskablePPO.load(ROOT / "tests/released/0.4/model.zip")
+    made_for = model.observation_space.solitaire
+    game = made_for["game"]
+    env = make_vec_env(game, 4, **made_for["keywords"])
+    model = MaskablePPO.load(ROOT / "tests/released/0.4/model.zip", env, n_steps=16)
+    before = model.policy.mlp_extractor.embed.weight.clone()
+    model.learn(64)
+    assert (model.policy.mlp_extractor.embed.weight != before).any()
+    live, stored, _ = evaluate([model, save_agent(model, tmp_path)], game, 30).results
+    assert live.mean_score == stored.mean_score
 
 
 class Logits(torch.nn.Module):
