@@ -93,4 +93,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "games", "sb3"]
+    return [*__all__, "games", "networks", "sb3"]

@@ -55,17 +55,17 @@ class TokenNetwork(nn.Module):
 
     def forward(self, observations: Array | Tensor) -> Tensor:
         """Features `[B, width]`, for a head of your own."""
-        _, context = self.embed(self.graph(observations))
+        _, context = self._embed(self._graph(observations))
         return torch.relu(self.features(context))
 
-    def graph(self, observations: Array | Tensor, with_moves: bool = False) -> Graph:
+    def _graph(self, observations: Array | Tensor, with_moves: bool = False) -> Graph:
         """The graph of a batch, as tensors on the network's device."""
         if isinstance(observations, Tensor):
             observations = untraced(observations)
         graph: Graph = _graph_on(self.card.weight.device, observations, with_moves)
         return graph
 
-    def embed(self, graph: Graph) -> tuple[Tensor, Tensor]:
+    def _embed(self, graph: Graph) -> tuple[Tensor, Tensor]:
         """The nodes `[N, width]`, and the context of each position `[B, 2 * width]`."""
         nodes = torch.cat([self.card(graph.cards), self.slot(graph.slots)]).relu_()
         for own, received in zip(self.own, self.received, strict=True):
@@ -109,8 +109,8 @@ class TokenScorer(nn.Module):
     def forward(self, observations: Array | Tensor) -> tuple[Tensor, Tensor]:
         """Scores `[B, actions]`, with 0 for an illegal one, and features `[B, width]`."""
         width = self.body.width
-        graph = self.body.graph(observations, with_moves=True)
-        nodes, context = self.body.embed(graph)
+        graph = self.body._graph(observations, with_moves=True)
+        nodes, context = self.body._embed(graph)
         game, action = graph.ends[:, :2].unbind(dim=1)
         ends = pad(nodes, (0, 0, 1, 0)).index_select(0, graph.ends[:, 2:].flatten())
         # These pass through the layer of real slots, which a critic teaches much sooner.
