@@ -136,6 +136,7 @@ def _depth_first(game: Game) -> Callable[[Workspace, int, bool, Array, bool], in
     score = rules.score
     key_of = pruning.key
     hopeless = pruning.hopeless
+    hopeless_first = getattr(pruning, "HOPELESS_FIRST", False)  # before the table is read
     pick = pruning.pick
     plan, remember = _planner(game)
 
@@ -198,11 +199,13 @@ def _depth_first(game: Game) -> Callable[[Workspace, int, bool, Array, bool], in
             elif legal(position) and depth + 1 == longest:
                 exhausted = UNKNOWN
             elif legal(position):
+                if hopeless_first and hints and hopeless(position, wanted):
+                    continue
                 key = key_of(position)
                 entry = table[_index(key, size)]
                 known = (entry.key[0], entry.key[1], entry.key[2]) == key
                 plan(child, level.action, entry, known and entry.search == tally.search, hints)
-                if child.untried and not (hints and hopeless(position, wanted)):
+                if child.untried and (hopeless_first or not (hints and hopeless(position, wanted))):
                     depth += 1
         return exhausted
 

@@ -21,6 +21,11 @@ def test_own_policy():
 
 
 @pytest.mark.slow
+def test_the_classic_pyramid_passes_check_game():
+    assert "passes every check" in example("pyramid_13.py")
+
+
+@pytest.mark.slow
 def test_discarding():
     printed = example("discarding.py 300")
     assert "| an ace |" in printed

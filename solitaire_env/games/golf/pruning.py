@@ -6,6 +6,8 @@ from solitaire_env.games.golf.rules import PLACES, TURN
 from solitaire_env.kernels import Record, compiled
 from solitaire_env.kernels.bits import count, nth
 
+HOPELESS_FIRST = True  # it takes less time than reading the solver's table, which misses the cache
+
 
 @compiled
 def key(position: Record) -> tuple[int, int, int]:
