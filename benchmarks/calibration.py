@@ -9,7 +9,7 @@ from timing import CASES, table
 
 from solitaire_agents import make_agent
 from solitaire_agents.evaluation.statistics import wilson
-from solitaire_agents.players.value import chances_and_results
+from solitaire_agents.players.calibration import chances_and_results
 
 GAMES = 1500
 LATEST = 20

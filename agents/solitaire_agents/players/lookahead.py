@@ -7,39 +7,25 @@ For each position:
 3. Otherwise the best few afterstates race. Each round rolls them all out, and drops those that have
    fallen behind; the next round is twice as long. This is racing (Maron and Moore, 1993) with the
    rounds of successive halving (Karnin, Koren and Somekh, 2013).
-
-A rollout is truncated (Tesauro and Galperin, 1996): the value agent plays on for a few turns, and
-the result is the mean of the network's values after each. Later ones know more, but hold more luck.
-Two ways of reducing variance go with it:
-
-- Stratified sampling. At each depth, every hidden card is shown once before any is shown twice.
-- Common random numbers. Afterstates with the same hidden cards are shown them in the same orders.
-
-The race is enough to choose a move, but its values do not agree from one position of a turn to the
-next. So for `assess` each move gets the best rollouts among the afterstates that it can still lead
-to, and an afterstate's rollouts are the same in every position.
 """
 
 import math
-from collections.abc import Callable
 from copy import copy
-from functools import cache
 from typing import Any, cast
 
 import numpy as np
 
 from solitaire_agents.networks.weights import Weights
 from solitaire_agents.players.agent import best_legal
-from solitaire_agents.players.turn import CHANCE, EXPANDED, new_tree, own_tree, uncertainty
+from solitaire_agents.players.rollouts import MAX_DEPTH, Rollouts
+from solitaire_agents.players.turn import EXPANDED, new_tree, own_tree, uncertainty
 from solitaire_agents.players.value import MAX_SEARCH, SearchAgent, Value, described
 from solitaire_env import Simulator
-from solitaire_env.authoring import Array, Game, Record, bits, kernel
+from solitaire_env.authoring import Array
 from solitaire_env.utils.errors import check_integer
 
 MAX_EFFORT = 10**8
-MAX_DEPTH = 52
 
-_MOST_CACHED = 100_000
 _MOST_CANDIDATES = 4
 _MOST_ASSESSED = 8  # afterstates that are rolled out for each move's chance
 _FIRST_ROUND = 24  # rollouts for each candidate
@@ -149,7 +135,7 @@ class Lookahead(Planner):
         """`[B]`: whether `action_values` gives each position's true chances."""
         return self.value.solve_endgames(positions, np.zeros((len(positions), self.game.actions)))
 
-    def _rollouts(self) -> "Rollouts":
+    def _rollouts(self) -> Rollouts:
         # The first round cannot be shortened, so a smaller effort shortens its rollouts.
         depth = min(self.depth, math.ceil(self.depth * self._rollout_effort / _FIRST_ROUND))
         return Rollouts(self.value, self.rollout_search, depth, self._cards_seed, self._means)
@@ -167,7 +153,7 @@ class Lookahead(Planner):
             ends = tree.nodes[[leaves[action]]] if shows_card else self._best_afterstates(after)
             for index, guess in enumerate(ends["value"]):
                 count = max(round(self._rollout_effort * uncertainty(guess)), _FIRST_ROUND)
-                mean = rollouts.mean_value(ends[index : index + 1], count)
+                mean = rollouts.mean_values(ends[index : index + 1], count)[0]
                 chances[action] = max(chances[action], mean)
         return chances
 
@@ -194,22 +180,23 @@ class Lookahead(Planner):
         return all_values
 
 
-def _race(nodes: Array, leaves: Array, values: Array, rollouts: "Rollouts", effort: int) -> None:
+def _race(nodes: Array, leaves: Array, values: Array, rollouts: Rollouts, effort: int) -> None:
     """Improve `values` in place. Like it, `leaves` is `[num_actions]`: each one's node, or -1."""
     candidates = np.unique(leaves[leaves >= 0])
-    means = nodes["value"][candidates]
-    starts = {leaf: nodes[[leaf]] for leaf in candidates}  # copies, as rollouts may reuse the tree
+    starts = nodes.take(candidates)  # a copy, as the rollouts may reuse the tree
+    means = starts["value"]
     done = 0  # rollouts for each candidate so far
     count = _FIRST_ROUND
     while len(candidates) > 1:
         best = means.max()
         close = _close_to_the_best(means, done, _MOST_CANDIDATES)
         candidates = candidates[close]
+        starts = starts.take(close)
         means = means[close]
         count = max(min(count, round(effort * uncertainty(best)) - done), 1)
         if len(candidates) == 1 or (done and count < _FIRST_ROUND):
             break
-        results = [rollouts.mean_value(starts[leaf], count) for leaf in candidates]
+        results = rollouts.mean_values(starts, count)
         done += count
         # A running mean of the rollouts, so the first round replaces the network's value.
         means += (results - means) * count / done
@@ -227,87 +214,3 @@ def _close_to_the_best(means: Array, done: int, most: int) -> Array:
     best = means[leaders[0]]
     close: Array = leaders[means[leaders] >= best - allowed * uncertainty(best)]
     return close
-
-
-class Rollouts:
-    """Rolls out afterstates, and remembers the results.
-
-    Args:
-        value: The agent that plays them, searching each turn as it did in training.
-        search: The most positions that it lists for a turn.
-        depth: How many turns each lasts.
-        seed: For the cards.
-        means: Earlier results. The actions of one turn ask about the same afterstates.
-    """
-
-    def __init__(
-        self, value: Value, search: int, depth: int, seed: int, means: dict[object, float]
-    ) -> None:
-        self._game = value.game
-        self._depth = depth
-        self._seed = seed
-        self._means = means
-        self._value = value
-        self._search = search
-        self._variant = value.variant.number
-
-    def mean_value(self, leaf: Array, count: int) -> float:
-        """The mean result from `leaf`, which is an array of one node.
-
-        `count` is rounded to a multiple of the hidden cards, so that each is shown equally often.
-        """
-        key = (self._known(leaf[0]), count, self._depth)
-        if (mean := self._means.get(key)) is None:
-            if len(self._means) >= _MOST_CACHED:
-                self._means.clear()
-            mean = self._roll_out(leaf, count)
-            self._means[key] = mean
-        return mean
-
-    def _roll_out(self, leaf: Array, count: int) -> float:
-        """All the rollouts take each turn together, so that a value function gets large batches."""
-        hidden = self._game.part("hidden.cards", "looking ahead")(leaf["position"][0])
-        seed = bits.mix(bits.mix(self._seed, count), hidden)
-        strata = max(hidden.bit_count(), 1)
-        count = max(int(count / strata + 0.5), 1) * strata
-        leaves = leaf.repeat(count)
-        positions = np.empty(count, self._game.position)
-        total = 0.0
-        for turn in range(self._depth):
-            _dealer(self._game)(leaves, seed, turn, positions)
-            leaves = self._value.best_leaves(positions, self._search)
-            total += leaves["value"].sum()
-        return total / (count * self._depth)
-
-    def _known(self, node: Record) -> object:
-        """All that the player knows of a node."""
-        cards = self._game.encodings["cards"]
-        seen = np.zeros(cards.size, cards.dtype)
-        cards.observe(node["position"], seen)
-        return seen.tobytes(), int(node["kind"]), self._variant
-
-
-@cache
-def _dealer(game: Game) -> Callable[..., None]:
-    reveal = game.part("afterstates.reveal", "looking ahead")
-    hidden_cards = game.part("hidden.cards", "looking ahead")
-
-    @kernel
-    def show_cards(leaves: Array, seed: int, turn: int, positions: Array) -> None:
-        """Write each rollout's position after the cards that are due at its leaf."""
-        shown = 0  # in this turn of the rollouts before
-        for rollout in range(len(leaves)):
-            positions[rollout] = leaves[rollout].position
-            random = bits.mix(seed, rollout * MAX_DEPTH + turn)
-            due = leaves[rollout].kind == CHANCE
-            while due:
-                hidden = hidden_cards(positions[rollout])
-                if not hidden & ~shown:
-                    shown = 0
-                fresh = hidden & ~shown
-                card = bits.nth(fresh, ((random & 0xFFFFFFFF) * bits.count(fresh)) >> 32)
-                shown |= 1 << card
-                due = reveal(positions[rollout], card)
-                random = bits.mix(random, card)
-
-    return show_cards

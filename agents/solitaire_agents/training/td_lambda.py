@@ -23,6 +23,7 @@ from solitaire_agents.networks.value_network import (
 )
 from solitaire_agents.networks.weights import Weights
 from solitaire_agents.players.agent import derived_seed
+from solitaire_agents.players.calibration import calibrated
 from solitaire_agents.players.turn import (
     OVER,
     Tree,
@@ -32,7 +33,6 @@ from solitaire_agents.players.turn import (
     search_at,
     searcher_of,
 )
-from solitaire_agents.players.value import calibrated
 from solitaire_agents.runs.plan import Plan
 from solitaire_agents.training.dealing import training_deals
 from solitaire_env import FIRST_TRAINING_DEAL, load_game

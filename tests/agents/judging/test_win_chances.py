@@ -9,7 +9,7 @@ import pytest
 from helpers import ALL_GAMES, ROOT, random_game, seen
 from solitaire_agents import Value, evaluate, label, make_agent, review, shipped_weights
 from solitaire_agents.networks.weights import fingerprint_of
-from solitaire_agents.players.value import calibrated, chances_and_results
+from solitaire_agents.players.calibration import calibrated, chances_and_results
 from solitaire_agents.ui.interactive import InteractiveGame
 from solitaire_env import FIRST_TRAINING_DEAL, Simulator, State, load_game
 
