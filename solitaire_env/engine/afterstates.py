@@ -19,7 +19,10 @@ _OF_AFTERSTATES = ("facts", "cards", "tokens")
 
 
 class AfterstateRows(NamedTuple):
-    """What each legal action leads to, before any hidden card is shown. Each field is an array.
+    """What each legal action leads to, before any hidden card is shown.
+
+    There are `N` legal actions in all the games. `observations` is `[N, size]`, and each other
+    field is `[N]`.
 
     Attributes:
         rows: The game that the action is for, in rising order.

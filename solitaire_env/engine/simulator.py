@@ -227,28 +227,28 @@ class Simulator:
 
     @property
     def done(self) -> Array:
-        """Whether each game is over."""
+        """`[B]` bools: whether each game is over."""
         done: Array = self._rows["mask"] == 0
         return done
 
     @property
     def won(self) -> Array:
-        """Whether each game is over and won."""
+        """`[B]` bools: whether each game is over and won."""
         return self._rows["won"].copy()
 
     @property
     def scores(self) -> Array:
-        """Each game's score so far."""
+        """`[B]`: each game's score so far."""
         return self._rows["score"].copy()
 
     @property
     def moves(self) -> Array:
-        """How many moves each game has made in simulators, forced ones included."""
+        """`[B]`: how many moves each game has made in simulators, forced ones included."""
         return self._rows["moves"].astype(np.int64)
 
     @property
     def positions(self) -> Array:
-        """A copy of the positions, as an array of `game.position`, for a kernel of your own."""
+        """`[B]` records of `game.position`: a copy of the positions, for a kernel of your own."""
         # As bytes, since numpy copies records field by field. A row starts with its position.
         rows = self._rows.view(np.uint8).reshape(len(self._rows), self._rows.itemsize)
         with self._lock:
@@ -256,7 +256,7 @@ class Simulator:
         return np.ndarray(len(copied), self.game.position, copied)
 
     def masks(self) -> Array:
-        """Which actions are legal, as bools, one row a game. A finished game has none."""
+        """`[B, num_actions]` bools: which actions are legal. A finished game has none."""
         return masks_of(self._rows["mask"], self.game.actions)
 
     def hidden_cards(self) -> Array:
@@ -319,7 +319,7 @@ class Simulator:
         self._bytes[:] = arranged
 
     def observe(self, obs: str | None = None) -> Array:
-        """What the environment would show, one row a game, in any encoding of the game."""
+        """`[B, size]`: what the environment would show, in any encoding of the game."""
         obs = self.settings.obs if obs is None else obs
         observer = observer_of(self.game, obs)
         encoding = self.game.encodings[obs]
@@ -342,7 +342,7 @@ class Simulator:
         """Play every game to its end with uniformly random legal actions, in place.
 
         Returns:
-            The sum of each game's rewards on the way.
+            `[B]`, the sum of each game's rewards on the way.
         """
         streams = streams_for(seed_or_random(seed), _ROLLING, len(self))
         reward = REWARDS.index(self.settings.reward)

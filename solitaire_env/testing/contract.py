@@ -64,7 +64,7 @@ def _check_variant(game: Game, variant: Variant, games: int, rng: np.random.Gene
     sample = [nodes[i] for i in rng.permutation(len(nodes))[: 2 * games]]
     sample += [node for line in lines[:4] + lines[-4:] for node in (line[0], line[-1])]
     for node in sample:
-        with node.blamed():
+        with node.reporting_errors():
             _check_start(node, nodes[rng.integers(len(nodes))])
             check_words(node)
             if game.hidden is not None:

@@ -82,27 +82,27 @@ def _laid(node: Node, order: list[int]) -> Node:
 
 def _check_recall(node: Node, order: list[int], rng: np.random.Generator) -> None:
     game = node.game
-    recalled = node.copy()
+    rebuilt = node.copy()
     if "cards" not in game.encodings:
         node.fail("it has `hidden.recall`, but no encoding `cards` to recall from")
     seen = observed([node], "cards")[0]
-    recalled.array[:] = np.zeros(1, game.position)
-    if not game.part("hidden.recall", "check_game")(recalled.position, seen, node.variant.number):
+    rebuilt.array[:] = np.zeros(1, game.position)
+    if not game.part("hidden.recall", "check_game")(rebuilt.position, seen, node.variant.number):
         node.fail("`hidden.recall` refuses the observation of a position that play has reached")
-    if _hidden_cards(recalled) != sorted(order):
+    if _hidden_cards(rebuilt) != sorted(order):
         node.fail("`hidden.recall` gives other hidden cards")
-    if not np.array_equal(observed([recalled], "cards")[0], seen):
+    if not np.array_equal(observed([rebuilt], "cards")[0], seen):
         node.fail("`hidden.recall` gives a position with another observation")
 
     start = node
-    recalled = _laid(recalled, order)
+    rebuilt = _laid(rebuilt, order)
     while node.legal and len(node.actions) <= game.longest:
-        if differs := difference(node, recalled, None if node is start else []):
+        if differs := difference(node, rebuilt, None if node is start else []):
             start.fail(f"after `hidden.recall`, sooner or later the game differs in {differs}")
         action = node.legal[rng.integers(len(node.legal))]
         node = node.after(action)
-        recalled = recalled.after(action)
-    if node is not start and (differs := difference(node, recalled, ["cards"])):
+        rebuilt = rebuilt.after(action)
+    if node is not start and (differs := difference(node, rebuilt, ["cards"])):
         start.fail(f"after `hidden.recall`, the game ends with a difference in {differs}")
 
 

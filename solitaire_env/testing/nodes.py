@@ -87,7 +87,7 @@ class Node:
         fail(self.game, self.variant, self.deal, where, fault)
 
     @contextmanager
-    def blamed(self) -> Iterator[None]:
+    def reporting_errors(self) -> Iterator[None]:
         """Say in which position one of the game's functions raised."""
         try:
             yield
@@ -126,9 +126,10 @@ def observed(nodes: Sequence[Node], name: str) -> Array:
     simulator_kernels.observe(0, len(rows), rows, observer_of(game, name), room[1:-1])
     seen: Array = room[1:-1, :size].copy().view(encoding.dtype)
     room[1:-1, :size] = _UNTOUCHED
-    for i in np.flatnonzero((room != _UNTOUCHED).any(axis=1)).tolist():
-        fault = f"obs={name!r} writes outside its row of {encoding.size} values"
-        nodes[min(max(i - 1, 0), len(nodes) - 1)].fail(fault)
+    overrun = np.flatnonzero((room != _UNTOUCHED).any(axis=1))
+    if len(overrun):
+        node = nodes[np.clip(overrun[0] - 1, 0, len(nodes) - 1)]
+        node.fail(f"obs={name!r} writes outside its row of {encoding.size} values")
     if rows.tobytes() != before:
         nodes[0].fail(f"obs={name!r} changes the position that it observes, here or later")
     return seen
@@ -146,15 +147,18 @@ def difference(one: Node, other: Node, names: Iterable[str] | None = None) -> st
 def seen_difference(one: Node, other: Node, names: Iterable[str]) -> str:
     for name in names:
         seen = observed([one, other], name)
-        for column in np.flatnonzero(seen[0] != seen[1]).tolist():
-            return f"`{field_at(one.game.encodings[name], column)}` of obs={name!r}"
+        columns = np.flatnonzero(seen[0] != seen[1])
+        if len(columns):
+            return f"`{field_at(one.game.encodings[name], columns[0])}` of obs={name!r}"
     return ""
 
 
 def _check_space(nodes: Sequence[Node], name: str, seen: Array) -> None:
     encoding = nodes[0].game.encodings[name]
     high = encoding.space().high
-    for row, column in np.argwhere(~((seen >= 0) & (seen <= high))):
+    outside = np.argwhere(~((seen >= 0) & (seen <= high)))
+    if len(outside):
+        row, column = outside[0]
         nodes[row].fail(
             f"obs={name!r} leaves its observation space: `{field_at(encoding, column)}` holds"
             f" {seen[row, column]}, outside 0 to {high[column]}"

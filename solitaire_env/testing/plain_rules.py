@@ -49,7 +49,7 @@ def variants_of(game: Game) -> list[Variant]:
 
 def _plain_line(game: Game, variant: Variant, deal: int, rng: np.random.Generator) -> PlainLine:
     """Play a deal at random, with nothing compiled."""
-    with _blamed(game, variant, deal, []):
+    with _reporting_errors(game, variant, deal, []):
         line = [(-1, PlainGame(game, deal, **variant))]
     passed = set()
     while (now := line[-1][1]).legal:
@@ -59,13 +59,13 @@ def _plain_line(game: Game, variant: Variant, deal: int, rng: np.random.Generato
             _fail(game, variant, deal, now.moves, fault)
         action = now.legal[rng.integers(len(now.legal))]
         after = copy(now)
-        with _blamed(game, variant, deal, [*now.moves, now.describe(action)]):
+        with _reporting_errors(game, variant, deal, [*now.moves, now.describe(action)]):
             after.play(action)
         if after.legal and _contents(after.table) in passed:
             fault = "it loops: a position has come round again, so a rule must forbid a move back"
             _fail(game, variant, deal, after.moves, fault)
         line.append((action, after))
-    with _blamed(game, variant, deal, now.moves):
+    with _reporting_errors(game, variant, deal, now.moves):
         str(now)  # which calls `status`
     if len(line) == 1:
         state = "is won already" if now.won else "has no legal action"
@@ -83,7 +83,7 @@ def _fail(game: Game, variant: Variant, deal: int, moves: list[str], fault: str)
 
 
 @contextmanager
-def _blamed(game: Game, variant: Variant, deal: int, moves: list[str]) -> Iterator[None]:
+def _reporting_errors(game: Game, variant: Variant, deal: int, moves: list[str]) -> Iterator[None]:
     try:
         yield
     except Exception as error:
@@ -128,8 +128,9 @@ def _check_compiled(game: Game, variant: Variant, deal: int, line: PlainLine) ->
             "the legal actions": node.legal != expected.legal,
             "the progress": not isclose(node.reward, reward, abs_tol=1e-9),
         }
-        for what in filter(differences.get, differences):
-            fault = f"its compiled rules differ from the plain ones in {what}"
+        differing = [what for what, differs in differences.items() if differs]
+        if differing:
+            fault = f"its compiled rules differ from the plain ones in {differing[0]}"
             _fail(game, variant, deal, expected.moves, fault)
         before = expected
 

@@ -106,9 +106,9 @@ def _check_shortcuts(node: Node, rng: np.random.Generator) -> None:
     while node.legal:
         children = _solved_children(node)
         for child in children["unwinnable"]:
-            for won in _solved_children(child)["winnable"]:
+            if won := _solved_children(child)["winnable"]:
                 child.fail(
-                    f"the solver calls it unwinnable, but action {won.actions[-1]} leads to a win:"
+                    f"the solver calls it unwinnable, but action {won[0].actions[-1]} leads to a win:"
                     " a hint such as `safe`, or a function of `pruning`, is wrong"
                 )
         if not children["winnable"]:

@@ -43,7 +43,7 @@ _TINY = 1e-12
 
 
 class Sampler(Lookahead):
-    """Weighs a `Lookahead`'s values against how many samples of the hidden cards stay winnable.
+    """Blends a `Lookahead`'s values with how many samples of the hidden cards stay winnable.
 
     With no choice of hidden cards left, the one sample is the truth, and its play is exact.
 

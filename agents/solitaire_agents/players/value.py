@@ -172,14 +172,14 @@ class Value(SearchAgent):
         return "worth" if self.objective["per_point"][0] else "win chance"
 
     def values(self, facts: Any) -> Array:
-        """The bare network, with no search: one float from 0 to 1 for each row of facts.
+        """The bare network, with no search: `[N]` floats from 0 to 1, one for each row of facts.
 
         It was trained where a hidden card is about to be shown, so it is a true win chance only
         for the afterstates whose `reveals` holds. Where `done` holds, use `won` instead. Elsewhere
         the player is still to move, and the value is a rough guess.
 
         Args:
-            facts: Rows of the encoding that the attribute `facts` names.
+            facts: `[N, size]`, in the encoding that the attribute `facts` names.
 
         Examples:
             >>> agent = make_agent("value", "golf")
@@ -233,7 +233,12 @@ class Value(SearchAgent):
         return all(np.array_equal(ours, theirs) for ours, theirs in layers)
 
     def solve_endgames(self, positions: Array, values: Array) -> Array:
-        """Make `values` exact for the positions that are in the endgame, and say which they are."""
+        """`[B]` bools: which positions are in the endgame. It makes their `values` exact, in place.
+
+        Args:
+            positions: `[B]`, as `Simulator.positions` gives them.
+            values: `[B, num_actions]`, as `search_turn` gives them.
+        """
         solved = np.zeros(len(positions), bool)
         if self.endgame:
             expectimax = expectimax_for(self.game)
@@ -273,13 +278,14 @@ class FunctionValue(Value):
 
     def values(self, facts: Any) -> Array:
         encoding = self.game.encodings[self.facts]
-        rows = np.array(facts, encoding.dtype)
-        if rows.ndim != 2 or rows.shape[1] != encoding.size:
+        rows = np.asarray(facts)
+        if rows.ndim != 2 or rows.shape[1] != encoding.size or rows.dtype != encoding.dtype:
             raise ValueError(
-                f"{self.name} values rows of obs={self.facts!r}: they must have shape"
-                f" (n, {encoding.size}), not {rows.shape}"
+                f"{self.name} values rows of obs={self.facts!r}: they must be"
+                f" {np.dtype(encoding.dtype)} of shape (n, {encoding.size}),"
+                f" not {rows.dtype} of shape {rows.shape}"
             )
-        return chances_from(self.function, rows)
+        return chances_from(self.function, rows.copy())
 
     def _search(self, positions: Array, tree: Tree, objective: Array) -> Searched:
         searched = new_searched(self.game, len(positions))

@@ -140,6 +140,7 @@ def test_a_wrong_result_stops_the_run_with_the_functions_name(returned, cause):
         (lambda: Value.from_function("golf", scrambled, "revealed"), ValueError, "'tokens'"),
         (lambda: Value.from_function("golf", scrambled, search=0), ValueError, "search"),
         (lambda: Value.from_function("golf", scrambled, draw=1), TypeError, "unknown keyword"),
+        (lambda: Value.from_function("golf", scrambled).values([[1]]), ValueError, r"\(n, 656\)"),
         (lambda: Value(scrambled), TypeError, "of type function.*Value.from_function"),
         (lambda: Value("golf"), TypeError, "the name 'golf', which is for make_agent"),
         (lambda: Value(shipped_weights("ppo", "golf")), ValueError, "play these with make_agent"),
@@ -150,6 +151,13 @@ def test_a_wrong_result_stops_the_run_with_the_functions_name(returned, cause):
 def test_what_is_no_value_network_is_refused(make, error, message):
     with pytest.raises(error, match=message):
         make()
+
+
+@pytest.mark.slow
+def test_it_plays_a_game_of_the_kit_in_worker_processes():
+    agent = Value.from_function("tripeaks", lambda rows: rows[:, :52].astype(bool).mean(axis=1))
+    here, there = (evaluate(agent, "tripeaks", 1200, jobs=n, ceiling=False) for n in (1, 2))
+    assert here.rows() == there.rows()
 
 
 @pytest.mark.parametrize(("game", "search"), [("klondike", 30), ("pyramid", 1)])
