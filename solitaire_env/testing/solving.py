@@ -107,8 +107,9 @@ def _check_shortcuts(node: Node, rng: np.random.Generator) -> None:
         children = _solved_children(node)
         for child in children["unwinnable"]:
             if won := _solved_children(child)["winnable"]:
+                action = won[0].actions[-1]
                 child.fail(
-                    f"the solver calls it unwinnable, but action {won[0].actions[-1]} leads to a win:"
+                    f"the solver calls it unwinnable, but action {action} leads to a win:"
                     " a hint such as `safe`, or a function of `pruning`, is wrong"
                 )
         if not children["winnable"]:
