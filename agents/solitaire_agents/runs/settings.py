@@ -190,7 +190,7 @@ _TOKEN_VALUE = {
     "reward": _VALUE["reward"]._replace(choices=("win",)),
     "may_discard": _VALUE["may_discard"]._replace(meaning="it may always discard", choices=(True,)),
     "threads": _VALUE["threads"]._replace(meaning="they find winnable deals"),
-    "width": Setting(32, "of the network", 1, 1024),
+    "width": Setting(32, "the size of the network's layers", 1, 1024),
     "rounds": _ROUNDS,
 }
 _ON_TOKENS = {
