@@ -51,7 +51,7 @@ def module_from(file: str | Path) -> str:
 class _Definition(NamedTuple):
     """A user's game as it was found. The cells of a notebook all hold their games as `GAME`."""
 
-    constants: dict[str, Any]  # the module's, `GAME` among them
+    constants: dict[str, Any]  # the module's, with its functions, and `GAME` among them
     sources: Sources
 
 
@@ -162,7 +162,21 @@ def _users_constants(name: str, module: ModuleType) -> Mapping[str, Any]:
         _rebuild(name, module)
     if name not in _DEFINITIONS or _DEFINITIONS[name].constants["GAME"] is vars(module).get("GAME"):
         return vars(module)
+    _check_not_overwritten(name, module)
     return _DEFINITIONS[name].constants
+
+
+def _check_not_overwritten(name: str, module: ModuleType) -> None:
+    """Refuse a game whose functions would read a later game's globals. The kit keeps its own."""
+    constants = _DEFINITIONS[name].constants
+    if hasattr(constants["GAME"].rules, "design"):
+        return
+    replaced = {key for key, value in constants.items() if vars(module).get(key) is not value}
+    if shared := sorted(replaced - {"GAME", "ENTRY"}):
+        raise ValueError(
+            f"a later game has replaced {', '.join(shared[:3])}, which {name!r} was made from:"
+            " run its cell again, or move each game into a file of its own"
+        )
 
 
 def _keep_if_new(name: str, module: ModuleType) -> None:
@@ -171,7 +185,8 @@ def _keep_if_new(name: str, module: ModuleType) -> None:
     if game is not None and all(
         game is not each.constants["GAME"] for each in _DEFINITIONS.values()
     ):
-        constants = {key: value for key, value in vars(module).items() if key.isupper()}
+        names = vars(module).items()
+        constants = {key: value for key, value in names if key.isupper() or callable(value)}
         _DEFINITIONS[name] = _Definition(constants | {"GAME": game}, Sources(module))
 
 

@@ -51,6 +51,22 @@ def test_two_games_of_one_script_each_keep_their_rules():
     assert python("-c", "\n".join(script)).stdout == "8 1 8\n"
 
 
+def test_a_game_from_scratch_is_refused_once_another_has_reused_its_names():
+    first = (ROOT / "tests/support/own_game/high_or_low/game.py").read_text("utf-8")
+    first += "from solitaire_env import register\nregister('high-or-low', 'a/B-v0', __name__)"
+    second = first.replace("high-or-low", "longer").replace('"high"], 5', '"high"], 6')
+    script = [
+        START,
+        first,
+        second,
+        "print(load_game('longer').longest)",
+        "load_game('high-or-low')",
+    ]
+    done = python("-c", "\n".join(script).replace("a/B-v0", "a/A-v0", 1), check=False)
+    assert done.stdout == "6\n"
+    assert "which 'high-or-low' was made from: run its cell again" in done.stderr
+
+
 def test_a_name_never_plays_a_game_of_another_name():
     copied = source("first", "False").replace(
         'register("first", "examples/first', 'register("b", "b'
