@@ -13,8 +13,10 @@ import math
 import re
 import shlex
 import shutil
+from contextlib import redirect_stdout
 from importlib import import_module
 from importlib.util import find_spec
+from io import StringIO
 from pathlib import Path
 
 import gymnasium as gym
@@ -40,6 +42,7 @@ SHRINK = {
     r"\b(train|demo) ": "--steps 2000",
     r"\btrain (?!.*--set validations)": "--set validations=1",
     r"\btrain (?!.*--set validation_deals)": "--set validation_deals=10",
+    r"\btrain (?!.*--seeds)": "--eval-deals 4",
     r"--seeds": "--seeds 1-2 --jobs 1",
     r"\b(evaluate|compare|benchmark) (?!.*--deals-file)": "--deals 4",
     r"\{game\}": "--games pyramid",
@@ -94,7 +97,8 @@ def run_page(page, cli, *, slow):
     names = {}
     for language, code in blocks(page):
         if language == "python":
-            exec(compile(code if slow else shrunk(code), str(page), "exec"), names)
+            with redirect_stdout(StringIO()):  # or it would count as the next command's output
+                exec(compile(code if slow else shrunk(code), str(page), "exec"), names)
         elif language == "sh":
             for line in filter(lines.__contains__, commands(code)):
                 run_command(line, cli)
