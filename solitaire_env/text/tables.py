@@ -71,7 +71,8 @@ class TypedTable:
             also be written a line each, as in `2: ? 9C 8D`.
 
     Examples:
-        >>> table = TypedTable("##   2C\\nac\\nWaste: 10h [3C]   Stock: 47", ["Waste", "Stock"])
+        >>> labels = ["Waste", "Stock"]
+        >>> table = TypedTable("##   2C\\nac   --\\nWaste: 10h [3C]   Stock: 47", labels)
         >>> table.columns(2, [1, 1]), table.cards("Waste"), table.number("Stock")
         ([[-1, 0], [1]], [35, 2], 47)
     """
