@@ -12,6 +12,7 @@ from gymnasium.spaces import Box
 from solitaire_env.core.cards import NO_CARD
 from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import copy, lowest
+from solitaire_env.kernels.pointers import prefetch
 
 # A card as bits: 13 for its rank, then 4 for its suit. No card sets none.
 BITS_A_CARD = 17
@@ -121,6 +122,14 @@ def ratio(part: int, whole: int) -> float:
     return quotient
 
 
+@compiled
+def _prefetch_floats(row: Array, first: int, size: int) -> int:
+    """Start to bring some floats into the cache, 16 to a line. Returns the index after them."""
+    for index in range(0, size, 16):
+        prefetch(row, first + index)
+    return first + size
+
+
 def action_encodings(
     *,
     actions: int,
@@ -150,12 +159,19 @@ def action_encodings(
 
     @compiled
     def observe_features(record: Record, out: Array) -> None:
+        # Clearing a long row that is not in the cache takes as long as describing the actions.
+        # So the row after it in a batch is fetched meanwhile, a quarter at a time.
+        quarter = len(out) // 4
+        fetched = len(out)
         left = live(record)
         while left:
             number = lowest(left)
             left &= left - 1
+            fetched = _prefetch_floats(out, fetched, quarter)
             describe_action(record, number, out[number * width :])
+        fetched = _prefetch_floats(out, fetched, quarter)
         describe_position(record, out[actions * width :])
+        _prefetch_floats(out, fetched, quarter)
 
     @compiled
     def observe_moves(record: Record, out: Array) -> None:

@@ -12,6 +12,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from solitaire_env.kernels.jit import Array, compiled
+from solitaire_env.kernels.pointers import array_on
 
 _OCTETS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
 _ONES = 0x0101010101010101
@@ -68,7 +69,11 @@ def indices_of(typing: Any, array: Any, value: Any) -> Any:
         first = ir.IntType(32)(0)
         one = builder.insert_element(held, builder.trunc(args[1], vector.element), first)
         repeated = builder.shuffle_vector(one, one, ir.VectorType(first.type, 64)(None))
-        return builder.bitcast(builder.icmp_signed("==", held, repeated), ir.IntType(64))
+        found = builder.bitcast(builder.icmp_signed("==", held, repeated), ir.IntType(64))
+        # An empty instruction that LLVM cannot see through. Without it, what the caller does with
+        # the set may be moved into the vector, at 400 instructions for one `&`.
+        unchanged = ir.FunctionType(found.type, [found.type])
+        return builder.asm(unchanged, "", "=r,0", [found], side_effect=False)
 
     return types.int64(array, types.int64), emit
 
@@ -82,14 +87,10 @@ def scratch(typing: Any, size: Any, dtype: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         element = context.get_data_type(array_type.dtype)
-        data = cgutils.alloca_once(builder, element, size.literal_value)
-        length = context.get_constant(types.intp, size.literal_value)
-        stride = context.get_constant(types.intp, context.get_abi_sizeof(element))
-        array = context.make_array(array_type)(context, builder)
-        context.populate_array(
-            array, data=data, shape=[length], strides=[stride], itemsize=stride, meminfo=None
-        )
-        return array._getvalue()
+        with builder.goto_entry_block():  # not `alloca_once`, which clears a whole first record
+            data = builder.alloca(element, size.literal_value)
+        data.align = 32  # so that no vector is written across two pages, which is very slow
+        return array_on(context, builder, array_type, data, cgutils.intp_t(size.literal_value))
 
     return array_type(size, dtype), emit
 
@@ -113,6 +114,17 @@ def unpack(out: Array, at: int, members: int, size: int) -> None:
 def has(members: int, member: int) -> int:
     """1 if a set has this member, else 0."""
     return (members >> member) & 1
+
+
+@compiled
+def lowest_or_63(members: int) -> int:
+    """`lowest`, with 63 for an empty set, so that it is always an index of 64 entries.
+
+    With it a loop can take several members a round. That is quicker where their number varies, as
+    the processor then guesses the loop's end right.
+    """
+    member: int = lowest(members | (-1 << 63))
+    return member
 
 
 @compiled

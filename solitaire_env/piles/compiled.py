@@ -8,7 +8,8 @@ import numpy as np
 
 from solitaire_env.core.cards import ALL_CARDS, NO_CARD
 from solitaire_env.kernels import Array, Record, compiled
-from solitaire_env.kernels.bits import copy, has, lowest
+from solitaire_env.kernels.bits import copy, has, lowest, scratch
+from solitaire_env.kernels.pointers import opaque
 from solitaire_env.piles import packed
 from solitaire_env.piles.design import FACE_DOWN, MAX_KEYWORDS, STOCK, Design, Function, set_of
 from solitaire_env.piles.packed import SLOTS, TABLE, height, pile_of, show, top, turn_later
@@ -18,18 +19,24 @@ from solitaire_env.piles.translator import Translator
 Allows = Callable[[Record, int, int, int], bool]
 Effect = Callable[[Record, int, int, int], None]
 
+NO_MOVE = 63  # in place of an action or a card
+
 CONSTANTS = np.dtype(
     [
         ("undealt", TABLE),  # with the heights of the opening, but no card shown
         ("starts", np.int64),  # the cards that start a pile, and are not dealt
+        ("spaces", np.int64),  # the piles in play that take some card when they are empty
         ("final", np.int64),  # piles, as in `Design.final`
         ("has_covering", np.bool_),
+        ("hides_cards", np.bool_),
+        ("has_face_down", np.bool_),  # outside the stock
         ("covered_by", np.int64, (SLOTS,)),  # for each pile, a set of piles
         ("covers", np.int64, (SLOTS,)),
         ("below", np.int64, (SLOTS,)),  # those that it covers, and those that they do, and so on
         ("places_of", np.int64, (SLOTS,)),
         ("start_of", np.int8, (52,)),  # the pile that a card in `starts` starts
         ("dealt_to", np.int8, (52,)),  # for each card that is dealt, its pile
+        ("dealt_level", np.int8, (52,)),  # its level
         ("dealt_place", np.int8, (52,)),  # and its place, or -1 if it is face up
         ("move_for", np.int8, (SLOTS,)),  # for each action, the index of its move
     ],
@@ -40,8 +47,8 @@ ROUTE = np.dtype(
     [
         ("takes", np.int64, (SLOTS,)),  # for each top card, a set of cards
         ("actions", np.int64),  # the set of all its move's actions
-        ("action_from", np.int8, (SLOTS,)),  # for each source, its action or -1
-        ("by_card", np.int8),  # 1 if the card's number is added to that
+        ("action_from", np.int8, (SLOTS,)),  # for each source, its action or NO_MOVE
+        ("by_card", np.int8),  # 1 if the card's number is added to an action
         ("target", np.int8),
         ("move", np.int8),
     ],
@@ -56,7 +63,11 @@ def constants_of(design: Design) -> Array:
     constants = array[0]
     _lay_undealt(constants["undealt"], design)
     constants["final"] = set_of(design.final)
+    taking = [p for m in design.card_moves for p in m.targets if design.takes(m, p, NO_CARD)]
+    constants["spaces"] = set_of({*taking} - design.final)
     constants["has_covering"] = bool(design.covering)
+    constants["hides_cards"] = bool(design.face_down_places)
+    constants["has_face_down"] = any(pile.face_down for pile in design.piles[STOCK + 1 :])
     for number, pile in enumerate(design.piles):
         constants["covered_by"][number] = set_of(pile.covered_by)
         constants["covers"][list(pile.covered_by)] |= 1 << number
@@ -68,7 +79,7 @@ def constants_of(design: Design) -> Array:
     for (number, _), place in places.items():
         constants["places_of"][number] |= 1 << place
     for index, at in enumerate(design.dealt_to):
-        constants["dealt_to"][index] = at[0]
+        constants["dealt_to"][index], constants["dealt_level"][index] = at
         constants["dealt_place"][index] = places.get(at, -1)
     for number, action in enumerate(design.actions):
         constants["move_for"][number] = design.moves.index(action.move)
@@ -106,7 +117,7 @@ def routes_of(design: Design) -> Array:
     """`[num_routes]` of ROUTE: one for each move of a card and each target, from the left."""
     ends = [(move, target) for move in design.card_moves for target in move.targets]
     routes = np.zeros(len(ends), ROUTE)
-    routes["action_from"] = -1
+    routes["action_from"] = NO_MOVE
     for route, (move, target) in zip(routes, ends, strict=True):
         route["takes"][:FACE_DOWN] = [design.takes(move, target, top) for top in range(FACE_DOWN)]
         route["actions"] = design.actions_of(move)
@@ -147,23 +158,38 @@ def _deal(position: Record, deck: Array, constants: Record) -> None:
     while starts:
         show(table, lowest(starts), constants.start_of[lowest(starts)])
         starts &= starts - 1
+    # As `show` would for each face-up card, but with the sets brought up to date only once.
     dealt = 0
+    face_up = 0
+    in_runs = 0
+    covered = 0
     for index in range(52):
         card = deck[index] & 63
         if has(constants.starts, card):
             continue
         if constants.dealt_place[dealt] < 0:
-            show(table, card, constants.dealt_to[dealt])
+            pile = constants.dealt_to[dealt] & 63
+            face_up |= 1 << card
+            in_runs |= has(constants.undealt.runs, pile) << card
+            covered |= 1 << top(table, pile)
+            table.pile[card] = pile
+            table.level[card] = constants.dealt_level[dealt]
+            table.under[card] = top(table, pile)
+            table.top[pile] = card
         else:
             position.hidden[constants.dealt_place[dealt]] = card
         dealt += 1
+    table.unseen &= ~face_up
+    table.in_runs |= in_runs
+    table.tops = (table.tops | face_up) & ~covered
 
 
 @compiled
 def turn_exposed(table: Record, constants: Record) -> None:
     """Note as due each face-down card that the action has exposed."""
-    piles = lowered = table.lowered
+    piles = table.lowered if constants.has_face_down else 0
     table.lowered = 0
+    lowered = piles if constants.has_covering else 0
     while lowered:
         piles |= constants.covers[lowest(lowered)]
         lowered &= lowered - 1
@@ -205,7 +231,7 @@ def _allow_all(table: Record, move: int, card: int, pile: int) -> bool:
 
 @compiled
 def _just_move(table: Record, move: int, card: int, pile: int) -> None:
-    packed.move(table, card, pile)
+    packed.move_unchecked(table, card, pile)
 
 
 def _with_rule(others: Allows, index: int, rule: Function) -> Allows:
@@ -251,35 +277,66 @@ def _rules_and_effects(design: Design, translate: Translator) -> tuple[Allows, E
     return allows, effect
 
 
+@compiled
+def fitting(table: Record, route: Record) -> int:
+    """The cards that can be picked up, and fit on a route's target."""
+    return int(route.takes[top(table, route.target) & 63] & (table.tops | table.in_runs))
+
+
 def _move_generator(design: Design, allows: Allows) -> Callable[[Record, int], int]:
     constants = constants_of(design)
     routes = routes_of(design)
+    has_covering = bool(design.covering)
     cardless = ((1 << len(design.actions)) - 1) ^ design.card_actions
+
+    @compiled
+    def open_routes(table: Record, start: int, among: int, cards: Array) -> int:
+        """Of the 63 routes from `start`, the set of those that some card fits."""
+        movable = -1
+        piles = constants[0].final | 1 << STOCK
+        while piles:
+            movable &= ~(1 << top(table, lowest(piles)))
+            piles &= piles - 1
+        found = 0
+        for index in range(min(len(routes) - start, 63)):
+            if routes[start + index].actions & among:
+                cards[index] = fitting(table, routes[start + index]) & movable
+                found |= (cards[index] != 0) << index
+        return found
+
+    @compiled
+    def add_moves(position: Record, route: Record, cards: int, actions: int) -> int:
+        """These actions, and those that the rules allow along a route."""
+        table = position.table
+        covered_by = constants[0].covered_by
+        target = route.target & 63
+        while cards:
+            card = lowest(cards)
+            cards &= cards - 1
+            source = pile_of(table, card) & 63
+            action = (route.action_from[source] + route.by_card * card) & 63
+            if route.action_from[source] == NO_MOVE or has(actions, action):
+                continue
+            if has_covering and (covered_by[source] | covered_by[target]) & table.filled:
+                continue
+            if allows(opaque(table), route.move, card, target):
+                actions |= 1 << action
+                position.card_for[action] = card
+                position.target_for[action] = target
+        return actions
 
     @compiled
     def allowed(position: Record, among: int) -> int:
         """Those of these actions that the rules allow. It notes the card and the target of each."""
         table = position.table
-        covered_by = constants[0].covered_by
         actions = 0
-        for index in range(len(routes)):
-            route = routes[index]
-            if not route.actions & among:
-                continue
-            target = route.target & 63
-            cards = route.takes[top(table, target) & 63] & (table.tops | table.in_runs)
-            while cards:
-                card = lowest(cards)
-                cards &= cards - 1
-                source = pile_of(table, card) & 63
-                action = (route.action_from[source] + route.by_card * card) & 63
-                covering = covered_by[source] | covered_by[target]
-                if route.action_from[source] < 0 or has(actions, action) or covering & table.filled:
-                    continue
-                if allows(table, route.move, card, target):
-                    actions |= 1 << action
-                    position.card_for[action] = card
-                    position.target_for[action] = target
+        cards = scratch(63, np.int64)
+        for start in range(0, len(routes), 63):
+            # Most routes have no card. One branch for each would often be guessed wrong.
+            left = open_routes(table, start, among, cards)
+            while left:
+                actions = add_moves(position, routes[start + lowest(left)], cards[lowest(left)], actions)
+                left &= left - 1
         left = cardless & among
         while left:
             actions |= allows(table, constants[0].move_for[lowest(left)], 0, 0) << lowest(left)

@@ -132,6 +132,11 @@ class Design:
         return set_of(n for n, action in enumerate(self.actions) if not action.move.words)
 
     @cached_property
+    def plain_actions(self) -> int:
+        """The set of the actions that move a card and have no effect besides, as bits."""
+        return set_of(n for n, action in enumerate(self.actions) if not action.move.effect)
+
+    @cached_property
     def final(self) -> set[int]:
         """The piles that no move takes a card from, such as foundations."""
         return {*self.numbers[1:]} - {pile for move in self.card_moves for pile in move.sources}

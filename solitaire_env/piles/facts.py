@@ -20,11 +20,11 @@ from solitaire_env.piles.packed import SLOTS, face_down, height, redeals, top, u
 from solitaire_env.piles.relations import (
     KNOWN,
     cards_below,
-    locate,
     near_among,
     outs,
     relations_of,
     sort_known,
+    spot_of,
     uncovered_by,
     wanted_cards,
 )
@@ -187,7 +187,7 @@ def _note_cards(
         alike = relations.alike[card]
         spot = 0
         if not has(unseen, card):
-            spot = families.first_known + locate(table, constants, relations, card)[0]
+            spot = families.first_known + spot_of(table, constants, relations, card)
         elif families.first_known > 1:  # one unseen card speaks for all that are like it
             spot = min(count(alike & unseen), families.first_known - 1)
             cards &= ~(alike & unseen)
@@ -246,7 +246,7 @@ def _note_table(
     passes = redeals(table)
     stock = height(table, STOCK)
     left = count(table.unseen | known.in_play) - stock
-    single, double = outs(table, relations, known)
+    single, double = outs(relations, known)
     once = _tenths(single, table.unseen)
     twice = _tenths(double, table.unseen)
     fitting = count(known.wanted & known.exposed)

@@ -1,8 +1,7 @@
 """The encodings `features` and `moves`: what each action would do, with no suit named.
 
 relations.py defines *parents*, *children*, *before*, *exposed*, *near* and *wanted*. An *out* is an
-unseen card on which an exposed card would fit. A *chain* is the action and then, for as long as
-one is legal, the first plain move of a card, with no card shown.
+unseen card on which an exposed card would fit. chains.py defines an action's *chain*.
 """
 
 import numpy as np
@@ -10,10 +9,17 @@ import numpy as np
 from solitaire_env.core.cards import NO_CARD
 from solitaire_env.core.encoding import Block, Encoding, Field, action_encodings, ratio
 from solitaire_env.kernels import Array, Record, compiled
-from solitaire_env.kernels.bits import count, has, lowest, scratch
-from solitaire_env.piles.compiled import Engine, constants_of, legal, routes_of
+from solitaire_env.kernels.bits import count, has, scratch
+from solitaire_env.kernels.pointers import opaque
+from solitaire_env.piles.chains import NO_PLAIN_MOVE, chains_of
+from solitaire_env.piles.compiled import (
+    Engine,
+    constants_of,
+    legal,
+    routes_of,
+)
 from solitaire_env.piles.design import STOCK, Design, set_of
-from solitaire_env.piles.packed import POSITION, face_down, height
+from solitaire_env.piles.packed import POSITION, face_down, height, redeals
 from solitaire_env.piles.relations import (
     KNOWN,
     cards_below,
@@ -21,6 +27,7 @@ from solitaire_env.piles.relations import (
     outs,
     relations_of,
     sort_known,
+    sort_the_rest,
     wanted_cards,
 )
 
@@ -72,8 +79,7 @@ ACTION = Block(**{name: Field(meaning, high=_CAP) for name, meaning in _ACTION.i
 TABLE = Block(**{name: Field(meaning, high=_CAP) for name, meaning in _TABLE.items()})
 _A = ACTION.at
 _T = TABLE.at
-_ACTION_SIZE = ACTION.size
-_TABLE_SIZE = TABLE.size
+_CAPPED = np.minimum(np.arange(256) / np.arange(25).clip(1)[:, None], _CAP).astype(np.float32)
 
 
 @compiled
@@ -82,9 +88,15 @@ def _share(cards: int, unseen: int) -> float:
 
 
 @compiled
-def _clip(out: Array, size: int) -> None:
-    for index in range(size):
-        out[index] = min(max(out[index], np.float32(0)), np.float32(_CAP))
+def _capped(part: int, whole: int) -> float:
+    """`min(part / whole, _CAP)`, for a `part` from 0 to 255 and a `whole` up to 24."""
+    quotient: float = _CAPPED[np.uint64(whole), np.uint64(part)]
+    return quotient
+
+
+@compiled
+def _clipped(value: float) -> float:
+    return min(max(value, 0.0), float(_CAP))
 
 
 @compiled
@@ -96,39 +108,42 @@ def _describe_card(
     target = position.target_for[action]
     parents = relations.parents[card]
     buried = known.in_play & ~known.exposed
-    out[_A.final] = has(constants.final, target)
+    out[_A.final] = _capped(has(constants.final, target), 1)
     out[_A.from_runs] = has(table.in_runs, card)
     out[_A.rank] = ratio(card % 13, 12)
-    out[_A.below] = ratio(cards_below(table, constants, card), 4)
-    out[_A.empties] = table.level[card] == 0
-    out[_A.fills] = height(table, target) == 0
-    out[_A.parents_unseen] = ratio(count(parents & table.unseen), 4)
-    out[_A.parents_exposed] = ratio(count(parents & known.exposed), 4)
-    out[_A.parents_buried] = ratio(count(parents & buried), 4)
-    out[_A.children_unseen] = ratio(count(relations.children[card] & table.unseen), 4)
-    out[_A.children_known] = ratio(count(relations.children[card] & known.in_play), 4)
-    out[_A.alike_exposed] = ratio(count(relations.alike[card] & known.exposed), 2)
-    out[_A.alike_left] = ratio(count(relations.alike[card] & (buried | table.unseen)), 2)
-    out[_A.waits] = ratio(count(relations.before[card] & (known.in_play | table.unseen)), 4)
+    out[_A.below] = _capped(cards_below(table, constants, card), 4)
+    out[_A.empties] = _capped(table.level[card] == 0, 1)
+    out[_A.fills] = _capped(height(table, target) == 0, 1)
+    out[_A.parents_unseen] = _capped(count(parents & known.unseen), 4)
+    out[_A.parents_exposed] = _capped(count(parents & known.exposed), 4)
+    out[_A.parents_buried] = _capped(count(parents & buried), 4)
+    out[_A.children_unseen] = _capped(count(relations.children[card] & known.unseen), 4)
+    out[_A.children_known] = _capped(count(relations.children[card] & known.in_play), 4)
+    out[_A.alike_exposed] = _capped(count(relations.alike[card] & known.exposed), 2)
+    out[_A.alike_left] = _capped(count(relations.alike[card] & (buried | known.unseen)), 2)
+    out[_A.waits] = _capped(count(relations.before[card] & (known.in_play | known.unseen)), 4)
 
 
 @compiled
 def _describe_end(
-    table: Record, relations: Record, groups: Array, known: Record, out: Array
+    table: Record, relations: Record, groups: Array, spare: int, known: Record, out: Array
 ) -> None:
-    """`groups` is `[num_groups, 2]`: each set of cards that are alike, and their parents."""
-    bases = known.in_play | table.unseen | known.final_tops
+    """`groups` is `[num_groups, 2]`: each set of cards that are alike, and their parents.
+
+    No group is short of parents until more than `spare` parents are buried on final piles.
+    """
+    bases = known.in_play | known.unseen | known.final_tops
     short = 0
-    for index in range(len(groups)):
-        short = max(
-            short, count(groups[index, 0] & known.in_play) - count(groups[index, 1] & bases)
-        )
-    once, twice = outs(table, relations, known)
-    out[_A.end_shows] = ratio(count(table.due), 2)
-    out[_A.end_exposed] = ratio(count(known.exposed), 8)
-    out[_A.end_outs] = _share(once, table.unseen)
-    out[_A.end_choices] = _share(twice, table.unseen)
-    out[_A.end_short] = ratio(short, 2)
+    if count(relations.all_parents & ~bases) > spare:
+        for index in range(len(groups)):
+            waiting = count(groups[index, 0] & known.in_play)
+            short = max(short, waiting - count(groups[index, 1] & bases))
+    once, twice = outs(relations, known)
+    out[_A.end_shows] = _capped(count(table.due), 2)
+    out[_A.end_exposed] = _capped(count(known.exposed), 8)
+    out[_A.end_outs] = _share(once, known.unseen)
+    out[_A.end_choices] = _share(twice, known.unseen)
+    out[_A.end_short] = _capped(short, 2)
 
 
 def _groups_of(design: Design) -> Array:
@@ -161,42 +176,42 @@ def features_and_moves(engine: Engine) -> tuple[Encoding, Encoding]:
     routes = routes_of(design)
     relations = relations_of(design)
     groups = _groups_of(design)
+    spare = min(parents.bit_count() - alike.bit_count() for alike, parents in groups.tolist())
     act = engine.act
-    allowed = engine.allowed
     score_of = engine.translate(design.score)
     wins_at = design.wins_at
     playable = len(design.actions)
     of_cards = design.card_actions
-    plain = set_of(n for n, action in enumerate(design.actions) if not action.move.effect)
+    plain = design.plain_actions
+    next_moves, play_plain = chains_of(engine)
 
     @compiled
     def follow_chain(position: Record, action: int, known: Record, out: Array) -> None:
         """Play an action's chain on a copy of the position, and keep `known` up to date."""
         table = position.table
-        following = 1 << action
-        chain = 0
-        while following:
-            act(position, lowest(following))
+        act(position, action)
+        moves, move = next_moves(position, of_cards)
+        sort_known(table, constants[0], known)
+        wanted, _ = wanted_cards(table, constants[0], routes, known)
+        near = near_among(table, constants[0], relations[0], known, wanted)
+        out[_A.shows] = _capped(count(table.due), 2)
+        out[_A.gain] = _clipped((score_of(table) - position.score) / 2)
+        out[_A.then_moves] = _capped(count(moves), 2)
+        out[_A.then_near] = _capped(count(near), 2)
+        out[_A.then_hope] = _share(wanted, known.unseen)
+        chain = 1
+        while move < NO_PLAIN_MOVE:
+            known.on_final |= play_plain(table, move)
             chain += 1
-            moves = allowed(position, of_cards if chain == 1 else plain)
-            following = moves & plain if chain < _LONGEST_CHAIN else 0
-            if chain == 1 or not following:
-                sort_known(table, constants[0], known)
-            if chain == 1:
-                wanted, _ = wanted_cards(table, constants[0], routes, known)
-                near = near_among(table, constants[0], relations[0], known, wanted)
-                out[_A.shows] = ratio(count(table.due), 2)
-                out[_A.gain] = (score_of(table) - position.score) / 2
-                out[_A.then_moves] = ratio(count(moves), 2)
-                out[_A.then_near] = ratio(count(near), 2)
-                out[_A.then_hope] = _share(wanted, table.unseen)
-        out[_A.chain] = ratio(chain, 4)
+            if chain == opaque(_LONGEST_CHAIN):
+                break
+            _, move = next_moves(position, plain)
+        if chain > 1:
+            sort_the_rest(table, constants[0], known)
+        out[_A.chain] = _capped(chain, 4)
 
     @compiled
     def describe_action(position: Record, action: int, out: Array) -> None:
-        copies = scratch(1, POSITION)
-        copies[0] = position
-        end = copies[0]
         out[_A.live] = 1
         if action >= playable:
             return
@@ -204,11 +219,16 @@ def features_and_moves(engine: Engine) -> tuple[Encoding, Encoding]:
         sort_known(position.table, constants[0], known)
         if has(of_cards, action):
             _describe_card(position, action, constants[0], relations[0], known, out)
+            end = scratch(1, POSITION)[0]  # with only what a chain reads
+            end.table = position.table
+            end.score = position.score
+            end.card_for[action] = position.card_for[action]
+            end.target_for[action] = position.target_for[action]
             follow_chain(end, action, known, out)
+            _describe_end(end.table, relations[0], groups, spare, known, out)
         else:
             out[_A.cardless] = 1
-        _describe_end(end.table, relations[0], groups, known, out)
-        _clip(out, _ACTION_SIZE)
+            _describe_end(position.table, relations[0], groups, spare, known, out)
 
     @compiled
     def describe_position(position: Record, out: Array) -> None:
@@ -216,17 +236,17 @@ def features_and_moves(engine: Engine) -> tuple[Encoding, Encoding]:
         known = scratch(1, KNOWN)[0]
         sort_known(table, constants[0], known)
         wanted, spaces = wanted_cards(table, constants[0], routes, known)
-        out[_T.score] = position.score / wins_at
-        out[_T.stock] = ratio(height(table, STOCK), 24)
-        out[_T.redeals] = table.redeals / 2
-        out[_T.face_down] = (count(table.unseen) - face_down(table, STOCK)) / 24
-        out[_T.in_play] = ratio(count(known.in_play), 24)
-        out[_T.exposed] = ratio(count(known.exposed), 8)
-        out[_T.spaces] = ratio(spaces, 2)
-        out[_T.moves] = ratio(count(position.legal), 4)
-        out[_T.near] = ratio(count(near_among(table, constants[0], relations[0], known, wanted)), 2)
-        out[_T.outs] = _share(outs(table, relations[0], known)[0], table.unseen)
-        _clip(out, _TABLE_SIZE)
+        near = near_among(table, constants[0], relations[0], known, wanted)
+        out[_T.score] = _clipped(position.score / wins_at)
+        out[_T.stock] = _capped(height(table, STOCK), 24)
+        out[_T.redeals] = _capped(redeals(table), 2)
+        out[_T.face_down] = (count(known.unseen) - face_down(table, STOCK)) / 24
+        out[_T.in_play] = _capped(count(known.in_play), 24)
+        out[_T.exposed] = _capped(count(known.exposed), 8)
+        out[_T.spaces] = _capped(spaces, 2)
+        out[_T.moves] = _capped(count(position.legal), 4)
+        out[_T.near] = _capped(count(near), 2)
+        out[_T.outs] = _share(outs(relations[0], known)[0], known.unseen)
 
     return action_encodings(
         actions=design.action_count,

@@ -6,11 +6,14 @@ Which card is in a place is kept beside the table, where no rule can reach it. A
 when an action turns it until it is shown.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from solitaire_env.core.cards import NO_CARD
 from solitaire_env.kernels import Record, compiled
-from solitaire_env.kernels.bits import has
+from solitaire_env.kernels.bits import count, has
+from solitaire_env.kernels.pointers import in_memory
 from solitaire_env.piles import plain
 from solitaire_env.piles.design import FACE_DOWN, MAX_KEYWORDS, NO_PILE, STOCK, Function
 
@@ -66,6 +69,14 @@ def height(table: Record, pile: int) -> int:
 @compiled
 def face_down(table: Record, pile: int) -> int:
     return int(np.int64(table.face_down[pile & 63]))
+
+
+@compiled
+def cards_in(table: Record, piles: Sequence[int]) -> int:
+    total = 0
+    for pile in in_memory(piles):
+        total += height(table, pile)
+    return total
 
 
 @compiled
@@ -140,28 +151,43 @@ def turn_later(table: Record, place: int, pile: int) -> None:
 
 @compiled
 def move(table: Record, card: int, pile: int) -> None:
-    source = pile_of(table, card)
-    if card & ~63 or source in (NO_PILE, pile) or not STOCK <= pile < table.piles:
+    if card & ~63 or pile_of(table, card) in (NO_PILE, pile) or not STOCK <= pile < table.piles:
         raise RuntimeError("a rule made a move that cannot be made: check_game shows which")
+    move_unchecked(table, card, pile)
+
+
+@compiled
+def move_unchecked(table: Record, card: int, pile: int) -> int:
+    """`move`, for a card and a pile that the engine itself has found. Returns the cards moved."""
+    source = pile_of(table, card) & 63
     last = top(table, source)
-    base = under(table, card)
     rise = _next_level(table, pile) - table.level[card & 63]
-    run = 0
-    size = 0
+    run = 1 << card
     other = last
-    while other != base:
+    while other != card:
+        run |= 1 << other
         table.pile[other & 63] = pile
         table.level[other & 63] += rise
-        run |= 1 << other
-        size += 1
         other = under(table, other)
-    table.under[card & 63] = top(table, pile)
+    relink(table, card, last, source, pile)
+    table.level[card & 63] += rise
     table.in_runs = (table.in_runs & ~run) | (run * has(table.runs, pile))
+    _grow(table, source, -count(run))
+    _grow(table, pile, count(run))
+    return run
+
+
+@compiled
+def relink(table: Record, card: int, last: int, source: int, pile: int) -> None:
+    """The part of a move that changes what lies on what. `last` is the top of `source`."""
+    base = under(table, card)
+    covered = top(table, pile)
     table.lowered |= 1 << source
-    _set_top(table, source, base)
-    _set_top(table, pile, last)
-    _grow(table, source, -size)
-    _grow(table, pile, size)
+    table.tops = ((table.tops | (1 << base)) & ~(1 << covered)) | (1 << last)
+    table.pile[card & 63] = pile
+    table.under[card & 63] = covered
+    table.top[source] = base
+    table.top[pile & 63] = last
 
 
 @compiled
@@ -231,6 +257,7 @@ FOR_RULES: dict[Function, Function] = {
     plain.move: _guarded_move,
     plain.turn_over: _guarded_turn_over,
     plain.height: height,
+    plain.cards_in: cards_in,
     plain.face_down: face_down,
     plain.pile_of: pile_of,
     plain.redeals: redeals,

@@ -16,7 +16,7 @@ import numpy as np
 
 from solitaire_env.core.cards import ALL_CARDS, NO_CARD
 from solitaire_env.kernels import Array, Record, compiled
-from solitaire_env.kernels.bits import count, has, indices_of, lowest, members_of
+from solitaire_env.kernels.bits import count, has, indices_of, lowest, lowest_or_63, members_of
 from solitaire_env.piles.design import FACE_DOWN, STOCK, Design, Move, set_of
 from solitaire_env.piles.packed import SLOTS, face_down, height, pile_of, top, under
 
@@ -24,11 +24,23 @@ _CARDS = range(52)
 _MOST_PARENTS = 12  # a move on which more fit says too little about the card
 _STACK, _RUNS, _RECYCLED, _STOCK = range(4)  # the styles of pile
 _DEPTHS = 5  # that the spots of a plain stack tell apart
+_EVERY_THIRD = set_of(range(2, 52, 3))
+# For each style, the depths and the levels at which a card is near, as sets.
+_NEAR = {
+    _STACK: (set_of([1]), 0),
+    _RUNS: (0, 0),  # all are, as `Table.in_runs` has them
+    _RECYCLED: (set_of([1]), _EVERY_THIRD),
+    _STOCK: (_EVERY_THIRD, set_of([0])),
+}
 
 RELATIONS = np.dtype(
     [
         *((name, np.int64, (SLOTS,)) for name in ("parents", "children", "alike", "before")),
+        ("all_parents", np.int64),  # the cards that have a child
+        ("refills", np.bool_),  # as in `Design`. Without it no level is near
         ("style", np.int8, (SLOTS,)),  # of each pile
+        ("near_depths", np.int64, (SLOTS,)),  # for each pile, the depths at which a card is near
+        ("near_levels", np.int64, (SLOTS,)),  # and the levels
         ("first_spot", np.uint8, (SLOTS,)),
         ("last_spot", np.uint8, (SLOTS,)),
         ("spots", np.int64),  # how many there are
@@ -38,6 +50,8 @@ RELATIONS = np.dtype(
 # What is known of the cards of one table. All but `spaces` are sets of cards.
 KNOWN = np.dtype(
     [
+        ("unseen", np.int64),
+        ("on_final", np.int64),
         ("in_play", np.int64),
         ("exposed", np.int64),
         ("final_tops", np.int64),
@@ -69,6 +83,8 @@ def relations_of(design: Design) -> Array:
 
     relations = np.zeros(1, RELATIONS)
     relations["parents"][0, :52] = parents
+    relations["all_parents"] = np.bitwise_or.reduce(parents)
+    relations["refills"] = design.refills
     relations["before"][0, :52] = before
     for card in _CARDS:
         others = [other for other in _CARDS if other != card]
@@ -99,11 +115,13 @@ def _ancestors(bases: list[int]) -> list[int]:
 
 
 def _number_spots(design: Design, relations: Record) -> None:
+    relations["near_depths"], relations["near_levels"] = _NEAR[_STACK]
     first = 0
     for piles in [*design.kinds.values(), [STOCK] * design.refills]:
         if piles and not design.final >= {*piles}:
             style, size = _style(design, piles)
             relations["style"][piles] = style
+            relations["near_depths"][piles], relations["near_levels"][piles] = _NEAR[style]
             relations["first_spot"][piles] = min(first, 255 - size)
             relations["last_spot"][piles] = min(first + size, 255) - 1
             first = min(first + size, 255)
@@ -128,16 +146,25 @@ def _style(design: Design, piles: list[int]) -> tuple[int, int]:
 
 @compiled
 def sort_known(table: Record, constants: Record, known: Record) -> None:
-    """Fill in the first three fields of a record of KNOWN."""
+    """Fill in the first five fields of a record of KNOWN."""
     on_final = 0
     piles = constants.final
     while piles:
         on_final |= indices_of(table.pile, lowest(piles))
         piles &= piles - 1
-    known.in_play = ALL_CARDS & ~table.unseen & ~on_final
+    known.on_final = on_final
+    sort_the_rest(table, constants, known)
+
+
+@compiled
+def sort_the_rest(table: Record, constants: Record, known: Record) -> None:
+    """`sort_known`, where `known.on_final` is right already."""
+    on_final = known.on_final
+    known.unseen = table.unseen if constants.hides_cards else 0  # and then compiles to nothing
+    known.in_play = ALL_CARDS & ~known.unseen & ~on_final
 
     tops = table.tops & ~(1 << top(table, STOCK))
-    places = table.due
+    places = table.due if constants.hides_cards else 0
     while places:  # a card that is due on a pile covers its top already
         tops &= ~(1 << top(table, table.due_on[lowest(places)]))
         places &= places - 1
@@ -156,39 +183,44 @@ def sort_known(table: Record, constants: Record, known: Record) -> None:
 @compiled
 def wanted_cards(table: Record, constants: Record, routes: Array, known: Record) -> tuple[int, int]:
     """The wanted cards, and how many empty piles in play would take a card."""
-    wanted = empty = 0
+    open_tops = known.final_tops | known.exposed
+    wanted = 0
     for index in range(len(routes)):
         target = routes[index].target
         card = top(table, target) & 63
-        is_open = has(known.final_tops | known.exposed, card) | (height(table, target) == 0)
-        takes = routes[index].takes[card] * is_open
-        wanted |= takes
-        empty |= ((card == NO_CARD) & (takes != 0)) << target
-    return wanted, count(empty & ~constants.final)
+        is_open = has(open_tops, card) | has(~table.filled, target)
+        wanted |= routes[index].takes[card] * is_open
+    return wanted, count(constants.spaces & ~table.filled)
 
 
 @compiled
-def locate(table: Record, constants: Record, relations: Record, card: int) -> tuple[int, bool]:
-    """The spot of a card in play, and whether it is near if it is not exposed."""
+def _depth_of(table: Record, constants: Record, card: int) -> int:
+    """How many cards lie on a card, with the piles that cover it."""
+    pile = pile_of(table, card) & 63
+    depth = height(table, pile) - 1 - table.level[card & 63]
+    if constants.has_covering:
+        depth += count(constants.covered_by[pile] & table.filled)
+    return int(depth)
+
+
+@compiled
+def spot_of(table: Record, constants: Record, relations: Record, card: int) -> int:
+    """The spot of a card in play."""
     pile = pile_of(table, card) & 63
     level = table.level[card & 63]
-    depth = height(table, pile) - 1 - level + count(constants.covered_by[pile] & table.filled)
+    depth = _depth_of(table, constants, card)
     style = relations.style[pile]
     if style == _RUNS:
         base = under(table, card)
         spot = (base == FACE_DOWN) + 2 * (base == NO_CARD) + 3 * (depth == 0)
-        is_near = True
     elif style == _RECYCLED:
         spot = 3 * min(depth, 2) + level % 3
-        is_near = depth == 1 or level % 3 == 2
     elif style == _STOCK:
         third = depth % 3 if level else 2
         spot = 3 * min(depth // 3, 2) + third
-        is_near = third == 2
     else:
         spot = depth
-        is_near = depth == 1
-    return min(relations.first_spot[pile] + spot, relations.last_spot[pile]), is_near
+    return int(min(relations.first_spot[pile] + spot, relations.last_spot[pile]))
 
 
 @compiled
@@ -196,12 +228,20 @@ def near_among(
     table: Record, constants: Record, relations: Record, known: Record, cards: int
 ) -> int:
     """Those of these cards that are near."""
-    near = 0
-    cards &= known.in_play & ~known.exposed
-    while cards:
-        near |= locate(table, constants, relations, lowest(cards))[1] << lowest(cards)
-        cards &= cards - 1
-    return near
+    buried = cards & known.in_play & ~known.exposed
+    near = table.in_runs
+    left = buried & ~near
+    at_once = 1 if constants.has_covering else 4  # where piles cover others, few cards are buried
+    while left:
+        for _ in range(at_once):
+            card = lowest_or_63(left)
+            left &= left - 1
+            pile = pile_of(table, card) & 63
+            is_near = has(relations.near_depths[pile], _depth_of(table, constants, card) & 63)
+            if relations.refills:
+                is_near |= has(relations.near_levels[pile], table.level[card] & 63)
+            near |= is_near << card
+    return int(near & buried)
 
 
 @compiled
@@ -224,12 +264,14 @@ def uncovered_by(table: Record, constants: Record, card: int) -> int:
 
 
 @compiled
-def outs(table: Record, relations: Record, known: Record) -> tuple[int, int]:
+def outs(relations: Record, known: Record) -> tuple[int, int]:
     """The unseen cards on which an exposed card would fit, and those on which two would."""
     once = twice = 0
-    cards = known.exposed if table.unseen else 0
+    cards = known.exposed if known.unseen else 0
     while cards:
-        twice |= once & relations.parents[lowest(cards)]
-        once |= relations.parents[lowest(cards)]
-        cards &= cards - 1
-    return once & table.unseen, twice & table.unseen
+        for _ in range(4):
+            parents = relations.parents[lowest_or_63(cards)]
+            twice |= once & parents
+            once |= parents
+            cards &= cards - 1
+    return once & known.unseen, twice & known.unseen
