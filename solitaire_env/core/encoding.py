@@ -12,7 +12,7 @@ from gymnasium.spaces import Box
 from solitaire_env.core.cards import NO_CARD
 from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import copy, lowest
-from solitaire_env.kernels.pointers import prefetch
+from solitaire_env.kernels.hints import prefetch
 
 # A card as bits: 13 for its rank, then 4 for its suit. No card sets none.
 BITS_A_CARD = 17

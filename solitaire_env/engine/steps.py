@@ -17,7 +17,6 @@ from solitaire_env.engine.observers import observe_at
 from solitaire_env.engine.settings import ON_ILLEGAL, REWARDS, Settings
 from solitaire_env.kernels import Array, Record, brief_kernel, compiled, kernel
 from solitaire_env.kernels.bits import copy, has, unpack
-from solitaire_env.kernels.pointers import prefetch
 from solitaire_env.kernels.records import record_type
 from solitaire_env.states.state import State
 
@@ -107,7 +106,6 @@ def steps_for(game: Game) -> Steps:
     move = mover(game, _record_move)
     n_actions = game.actions
     longest = game.longest
-    episode_size = episode_type(game).itemsize
     finished_mask = game.finished_mask
 
     @compiled
@@ -215,8 +213,6 @@ def steps_for(game: Game) -> Steps:
         """
         for i in range(np.uint64(first), np.uint64(last)):  # unsigned indices need no test
             episode = episodes[i]
-            for offset in range(0, episode_size, 64):
-                prefetch(episodes.view(np.uint8), np.int64(i + np.uint64(2)) * episode_size + offset)
             reward = 0.0
             terminated = False
             truncated = False

@@ -11,6 +11,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from solitaire_env.kernels.hints import hidden_from_llvm
 from solitaire_env.kernels.jit import Array, compiled
 from solitaire_env.kernels.pointers import array_on
 
@@ -70,10 +71,8 @@ def indices_of(typing: Any, array: Any, value: Any) -> Any:
         one = builder.insert_element(held, builder.trunc(args[1], vector.element), first)
         repeated = builder.shuffle_vector(one, one, ir.VectorType(first.type, 64)(None))
         found = builder.bitcast(builder.icmp_signed("==", held, repeated), ir.IntType(64))
-        # An empty instruction that LLVM cannot see through. Without it, what the caller does with
-        # the set may be moved into the vector, at 400 instructions for one `&`.
-        unchanged = ir.FunctionType(found.type, [found.type])
-        return builder.asm(unchanged, "", "=r,0", [found], side_effect=False)
+        # Else LLVM may move the caller's next `&` into the vector, which takes 400 instructions.
+        return hidden_from_llvm(builder, found, pinned=False)
 
     return types.int64(array, types.int64), emit
 

@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 
 
@@ -64,48 +62,3 @@ def array_at(typing: Any, pointer: Any, size: Any, dtype: Any) -> Any:
         return array_on(context, builder, array_type, args[0], args[1])
 
     return array_type(types.voidptr, types.intp, dtype), emit
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def prefetch(typing: Any, array: Any, index: Any) -> Any:
-    """prefetch(array, index): start to bring an element into the cache. Any index is harmless."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data = context.make_array(array)(context, builder, args[0]).data
-        address = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
-        number = cgutils.int32_t
-        takes = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], takes)
-        builder.call(function, [address, number(0), number(2), number(1)])  # read, to L2, data
-
-    return types.void(array, types.int64), emit
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def in_memory(typing: Any, items: Any) -> Any:
-    """in_memory(items): a tuple as an array, until this function returns; anything else as it is.
-
-    numba goes through a tuple by a jump for each item, which LLVM keeps if the tuple is long.
-    """
-    if not isinstance(items, types.UniTuple):
-        return items(items), lambda context, builder, signature, args: args[0]
-    array_type = types.Array(items.dtype, 1, "C")
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data = cgutils.alloca_once_value(builder, args[0])
-        return array_on(context, builder, array_type, data, cgutils.intp_t(items.count))
-
-    return array_type(items), emit
-
-
-def hidden_from_llvm(builder: Any, value: Any) -> Any:
-    """For an intrinsic: an integer or a pointer, through an empty instruction."""
-    unchanged = ir.FunctionType(value.type, [value.type])
-    return builder.asm(unchanged, "", "=r,0", [value], side_effect=True)
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def opaque(typing: Any, record: Any) -> Any:
-    """opaque(record): the record itself, which LLVM then reads no earlier than this."""
-    record = types.unliteral(record)
-    return record(record), lambda context, builder, _, args: hidden_from_llvm(builder, args[0])

@@ -22,7 +22,8 @@ from solitaire_env.piles.compiled import (
 from solitaire_env.piles.design import Design
 from solitaire_env.piles.packed import SLOTS, move_unchecked, pile_of, relink
 
-# A move is three bytes: its action, a pile, and its card. So the lowest action sorts first.
+# A move is three bytes: its action, so that the lowest sorts first; whichever of its two piles
+# `play` needs to be told; and its card.
 NO_PLAIN_MOVE = NO_MOVE << 16
 
 

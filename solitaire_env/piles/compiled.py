@@ -9,7 +9,7 @@ import numpy as np
 from solitaire_env.core.cards import ALL_CARDS, NO_CARD
 from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import copy, has, lowest, scratch
-from solitaire_env.kernels.pointers import opaque
+from solitaire_env.kernels.hints import opaque
 from solitaire_env.piles import packed
 from solitaire_env.piles.design import FACE_DOWN, MAX_KEYWORDS, STOCK, Design, Function, set_of
 from solitaire_env.piles.packed import SLOTS, TABLE, height, pile_of, show, top, turn_later
@@ -19,7 +19,7 @@ from solitaire_env.piles.translator import Translator
 Allows = Callable[[Record, int, int, int], bool]
 Effect = Callable[[Record, int, int, int], None]
 
-NO_MOVE = 63  # in place of an action or a card
+NO_MOVE = 63  # in place of an action
 
 CONSTANTS = np.dtype(
     [
@@ -28,8 +28,8 @@ CONSTANTS = np.dtype(
         ("spaces", np.int64),  # the piles in play that take some card when they are empty
         ("final", np.int64),  # piles, as in `Design.final`
         ("has_covering", np.bool_),
-        ("hides_cards", np.bool_),
-        ("has_face_down", np.bool_),  # outside the stock
+        ("hides_cards", np.bool_),  # some are dealt face down
+        ("has_face_down", np.bool_),  # and not only to the stock
         ("covered_by", np.int64, (SLOTS,)),  # for each pile, a set of piles
         ("covers", np.int64, (SLOTS,)),
         ("below", np.int64, (SLOTS,)),  # those that it covers, and those that they do, and so on
@@ -63,8 +63,9 @@ def constants_of(design: Design) -> Array:
     constants = array[0]
     _lay_undealt(constants["undealt"], design)
     constants["final"] = set_of(design.final)
-    taking = [p for m in design.card_moves for p in m.targets if design.takes(m, p, NO_CARD)]
-    constants["spaces"] = set_of({*taking} - design.final)
+    for move in design.card_moves:
+        spaces = {pile for pile in move.targets if design.takes(move, pile, NO_CARD)}
+        constants["spaces"] |= set_of(spaces - design.final)
     constants["has_covering"] = bool(design.covering)
     constants["hides_cards"] = bool(design.face_down_places)
     constants["has_face_down"] = any(pile.face_down for pile in design.piles[STOCK + 1 :])
@@ -283,6 +284,15 @@ def fitting(table: Record, route: Record) -> int:
     return int(route.takes[top(table, route.target) & 63] & (table.tops | table.in_runs))
 
 
+@compiled
+def _all_but_tops(table: Record, piles: int) -> int:
+    cards = ALL_CARDS
+    while piles:
+        cards &= ~(1 << top(table, lowest(piles)))
+        piles &= piles - 1
+    return cards
+
+
 def _move_generator(design: Design, allows: Allows) -> Callable[[Record, int], int]:
     constants = constants_of(design)
     routes = routes_of(design)
@@ -291,12 +301,8 @@ def _move_generator(design: Design, allows: Allows) -> Callable[[Record, int], i
 
     @compiled
     def open_routes(table: Record, start: int, among: int, cards: Array) -> int:
-        """Of the 63 routes from `start`, the set of those that some card fits."""
-        movable = -1
-        piles = constants[0].final | 1 << STOCK
-        while piles:
-            movable &= ~(1 << top(table, lowest(piles)))
-            piles &= piles - 1
+        """Note the cards that fit each of 63 routes from `start`. Returns those that have any."""
+        movable = _all_but_tops(table, constants[0].final | (1 << STOCK))
         found = 0
         for index in range(min(len(routes) - start, 63)):
             if routes[start + index].actions & among:
@@ -306,7 +312,7 @@ def _move_generator(design: Design, allows: Allows) -> Callable[[Record, int], i
 
     @compiled
     def add_moves(position: Record, route: Record, cards: int, actions: int) -> int:
-        """These actions, and those that the rules allow along a route."""
+        """These actions, and those that the rules allow for some cards along a route."""
         table = position.table
         covered_by = constants[0].covered_by
         target = route.target & 63
@@ -319,6 +325,7 @@ def _move_generator(design: Design, allows: Allows) -> Callable[[Record, int], i
                 continue
             if has_covering and (covered_by[source] | covered_by[target]) & table.filled:
                 continue
+            # Else LLVM works out parts of every rule before the loop, which seldom asks for them.
             if allows(opaque(table), route.move, card, target):
                 actions |= 1 << action
                 position.card_for[action] = card
@@ -332,11 +339,12 @@ def _move_generator(design: Design, allows: Allows) -> Callable[[Record, int], i
         actions = 0
         cards = scratch(63, np.int64)
         for start in range(0, len(routes), 63):
-            # Most routes have no card. One branch for each would often be guessed wrong.
+            # Few routes have a card, and a branch for each would often be guessed wrong.
             left = open_routes(table, start, among, cards)
             while left:
-                actions = add_moves(position, routes[start + lowest(left)], cards[lowest(left)], actions)
+                index = lowest(left)
                 left &= left - 1
+                actions = add_moves(position, routes[start + index], cards[index], actions)
         left = cardless & among
         while left:
             actions |= allows(table, constants[0].move_for[lowest(left)], 0, 0) << lowest(left)

@@ -10,14 +10,9 @@ from solitaire_env.core.cards import NO_CARD
 from solitaire_env.core.encoding import Block, Encoding, Field, action_encodings, ratio
 from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import count, has, scratch
-from solitaire_env.kernels.pointers import opaque
+from solitaire_env.kernels.hints import opaque
 from solitaire_env.piles.chains import NO_PLAIN_MOVE, chains_of
-from solitaire_env.piles.compiled import (
-    Engine,
-    constants_of,
-    legal,
-    routes_of,
-)
+from solitaire_env.piles.compiled import Engine, constants_of, legal, routes_of
 from solitaire_env.piles.design import STOCK, Design, set_of
 from solitaire_env.piles.packed import POSITION, face_down, height, redeals
 from solitaire_env.piles.relations import (
@@ -203,7 +198,7 @@ def features_and_moves(engine: Engine) -> tuple[Encoding, Encoding]:
         while move < NO_PLAIN_MOVE:
             known.on_final |= play_plain(table, move)
             chain += 1
-            if chain == opaque(_LONGEST_CHAIN):
+            if chain == opaque(_LONGEST_CHAIN):  # or LLVM writes this loop out seven times
                 break
             _, move = next_moves(position, plain)
         if chain > 1:

@@ -13,7 +13,7 @@ import numpy as np
 from solitaire_env.core.cards import NO_CARD
 from solitaire_env.kernels import Record, compiled
 from solitaire_env.kernels.bits import count, has
-from solitaire_env.kernels.pointers import in_memory
+from solitaire_env.kernels.hints import in_memory
 from solitaire_env.piles import plain
 from solitaire_env.piles.design import FACE_DOWN, MAX_KEYWORDS, NO_PILE, STOCK, Function
 

@@ -160,7 +160,7 @@ def sort_known(table: Record, constants: Record, known: Record) -> None:
 def sort_the_rest(table: Record, constants: Record, known: Record) -> None:
     """`sort_known`, where `known.on_final` is right already."""
     on_final = known.on_final
-    known.unseen = table.unseen if constants.hides_cards else 0  # and then compiles to nothing
+    known.unseen = table.unseen if constants.hides_cards else 0  # a 0 spares its readers work
     known.in_play = ALL_CARDS & ~known.unseen & ~on_final
 
     tops = table.tops & ~(1 << top(table, STOCK))
