@@ -17,6 +17,11 @@ from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import copy, indices_of, lowest
 
 
+def called(name: str) -> str:
+    """A pile's name in a sentence, as in "column 3" and "the waste"."""
+    return name if name[-1].isdigit() else f"the {name}"
+
+
 class Pile(NamedTuple):
     """One pile, as the player knows it.
 
@@ -50,7 +55,11 @@ class Pile(NamedTuple):
     @property
     def called(self) -> str:
         """Its name in a sentence."""
-        return self.name if self.name[-1].isdigit() else f"the {self.name}"
+        return called(self.name)
+
+    def holding(self, cards: Sequence[int], face_down: int) -> "Pile":
+        """The same pile with these cards. It takes half the time of `_replace`."""
+        return Pile(self.kind, self.name, cards, face_down, *self[4:])
 
 
 class PileMove(NamedTuple):
@@ -192,3 +201,25 @@ def token_encodings(
     tokens = Encoding(observe_tokens, np.uint8, TOKENS)
     visible = Encoding(observe_visible, np.uint8, TOKENS) if buried else tokens
     return {"tokens": tokens, "visible": visible}
+
+
+def pile_reader(tokens: Encoding, empty: Mapping[int, Pile]) -> Callable[[Record], list[Pile]]:
+    """A function that reads a position's piles from its `tokens`.
+
+    Args:
+        tokens: The game's encoding.
+        empty: Each of its piles without cards, by its number in `tokens`, in the order to return.
+    """
+    observe = tokens.observe
+
+    def read(position: Record) -> list[Pile]:
+        out = np.zeros(TOKENS.size, np.uint8)
+        observe(position, out)
+        row = out.tobytes()
+        known = {number: [0] * (row[HEIGHT + number] - row[UNSEEN + number]) for number in empty}
+        for card, number in enumerate(row[PILE : PILE + 52]):
+            if number:
+                known[number][-1 - row[DEPTH + card]] = card
+        return [pile.holding(known[number], row[UNSEEN + number]) for number, pile in empty.items()]
+
+    return read

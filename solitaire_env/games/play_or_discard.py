@@ -189,7 +189,7 @@ def _write_tokens(position: Record, out: Array) -> None:
     encodings.write_piles(position, out)
     if position.legal:
         card = pyramid.from_top(position, 0)
-        write_action(out, LEAVE, card, encodings.DISCARDS)
+        write_action(out, LEAVE, card, encodings.DISCARD_PILE)
         write_action(out, PLAY, card, encodings.pile_for(chosen_slot(position)))
 
 
@@ -249,7 +249,7 @@ def forced_moves(before: Record, action: int, after: Record) -> list[str]:
     dealt = action == NO_ACTION
     first = 0 if dealt else STOCK - before["stock_size"]
     turned = after["stock"][first : STOCK - after["stock_size"]].tolist()
-    pile = [] if dealt else display.pile(before)
+    pile = [] if dealt else before["pile"][: before["pile_size"]].tolist()
     if action == PLAY:
         pile.pop()
     offered = turned if action == LEAVE else pile[-1:] + turned

@@ -16,8 +16,9 @@ from solitaire_env.core.scene import (
     Scene,
     Space,
 )
-from solitaire_env.core.view import Pile, PileMove
-from solitaire_env.games.golf.rules import COLUMNS, PLACES, ROWS, STOCK, TURN
+from solitaire_env.core.view import STOCK_PILE, Pile, PileMove, pile_reader
+from solitaire_env.games.golf.encodings import FIRST_COLUMN_PILE, TOKENS, WASTE_PILE
+from solitaire_env.games.golf.rules import COLUMNS, PLACES, ROWS, STOCK, TURN, exposed_in
 from solitaire_env.kernels import Record
 from solitaire_env.kernels.bits import members_of
 from solitaire_env.text.moves import Grammar
@@ -40,8 +41,10 @@ A move is written as "CARD on CARD" or "turn the stock"."""
 _COLUMNS = [Pile("column", f"column {column + 1}") for column in range(COLUMNS)]
 _WASTE = Pile("waste", "waste", aliases="foundation")
 _STOCK = Pile("stock", "stock", face_down=STOCK)
+_PILES = {**dict(enumerate(_COLUMNS, FIRST_COLUMN_PILE)), WASTE_PILE: _WASTE, STOCK_PILE: _STOCK}
+_read_piles = pile_reader(TOKENS["tokens"], _PILES)
 _FORM = TableForm(
-    [*_COLUMNS, _WASTE, _STOCK],
+    [*_PILES.values()],
     "{column:columns}\n\nWaste: {waste:up}\nStock: {stock:count}   Cleared: {score} of 35",
 )
 _RANK = re.compile(r"(?:PLAY )?(?:THE )?(10|[A2-9JQK])")  # T turns the stock
@@ -51,26 +54,13 @@ def rules(variant: Variant) -> str:
     return _RULES
 
 
-def column_cards(position: Record, column: int) -> list[int]:
-    """A column from its foot to its exposed card."""
-    return [card for card in position["columns"][column:PLACES:COLUMNS].tolist() if card != NO_CARD]
-
-
-def waste(position: Record) -> list[int]:
-    """The waste from its bottom to its top."""
-    return [int(card) for card in position["waste"][: position["waste_size"]]]
-
-
-def cleared(position: Record) -> str:
-    return f"Cleared: {PLACES - int(position['left']).bit_count()} of {PLACES}"
+def _cleared(position: Record) -> int:
+    return PLACES - int(position["left"]).bit_count()
 
 
 def piles(position: Record) -> list[Pile]:
-    return [
-        *(pile._replace(cards=column_cards(position, c)) for c, pile in enumerate(_COLUMNS)),
-        _WASTE._replace(cards=waste(position), marked=[position["top"]]),
-        _STOCK._replace(face_down=int(position["stock_size"])),
-    ]
+    *columns, waste, stock = _read_piles(position)
+    return [*columns, waste._replace(marked=waste.cards[-1:]), stock]
 
 
 def moves(position: Record) -> list[PileMove]:
@@ -80,11 +70,12 @@ def moves(position: Record) -> list[PileMove]:
 
 def _exposed(position: Record) -> dict[int, int]:
     """Each exposed card's column."""
-    return {cards[-1]: c for c in range(COLUMNS) if (cards := column_cards(position, c))}
+    columns = _read_piles(position)[:COLUMNS]
+    return {pile.cards[-1]: column for column, pile in enumerate(columns) if pile.cards}
 
 
 def show(position: Record) -> str:
-    return _FORM.show(piles(position), score=PLACES - int(position["left"]).bit_count())
+    return _FORM.show(piles(position), score=_cleared(position))
 
 
 def read_table(text: str, variant: Variant) -> Fields:
@@ -102,7 +93,8 @@ def read_table(text: str, variant: Variant) -> Fields:
 def describe(position: Record, action: int) -> str:
     if action == TURN:
         return "turn the stock"
-    return f"{card_text(column_cards(position, action)[-1])} on {card_text(position['top'])}"
+    card = position["columns"][exposed_in(position, action)]
+    return f"{card_text(card)} on {card_text(position['top'])}"
 
 
 def _action_for(position: Record, card: int, targets: list[Pile]) -> int:
@@ -134,7 +126,8 @@ def parse(position: Record, text: str) -> int:
 def refusal(position: Record, action: int) -> str:
     if action == TURN:
         return "the stock is empty, and there is only one pass"
-    if not (cards := column_cards(position, action)):
+    cards = _read_piles(position)[action].cards
+    if not cards:
         return f"column {action + 1} is empty"
     card = card_text(cards[-1])
     top = card_text(position["top"])
@@ -156,7 +149,8 @@ _WASTE_RULE = "no card comes back from the waste"
 
 def lay_out(position: Record, before: Record) -> Scene:
     scene: Scene = []
-    *covered, top = waste(position)
+    *columns, waste, stock = _read_piles(position)
+    *covered, top = waste.cards
     x = _STOCK_AT[0] + _STEP_X
     y = _STOCK_AT[1]
     scene.append(Space(x, y, name="waste", rule=_WASTE_RULE))
@@ -166,21 +160,20 @@ def lay_out(position: Record, before: Record) -> Scene:
     pile = x + FAN_STEP * min(len(covered), _FANNED), y
     scene.append(Card(*pile, top, "" if top == before["top"] else "moved"))
 
-    stock = int(position["stock_size"])
     scene.append(Space(*_STOCK_AT, name="stock", rule=_STOCK_RULE))
-    if stock:
+    if stock.height:
         scene.append(Card(*_STOCK_AT, None))
     scene.append(Move(TURN, _STOCK_AT, pile))
-    for (x, y), text in ((_STOCK_AT, f"Stock {stock}"), (pile, "Waste")):
+    for (x, y), text in ((_STOCK_AT, f"Stock {stock.height}"), (pile, "Waste")):
         scene.append(Caption(x + CARD_WIDTH // 2, y + CARD_HEIGHT + 18, text))
 
     for column in range(COLUMNS):
         x = _LEFT + column * _STEP_X
-        cards = column_cards(position, column)
-        scene.append(Space(x, _TOP, name=f"column {column + 1}", rule=_COLUMN_RULE))
+        cards = columns[column].cards
+        scene.append(Space(x, _TOP, name=columns[column].name, rule=_COLUMN_RULE))
         for row, card in enumerate(cards):
             shown = CARD_HEIGHT if card == cards[-1] else _STEP_Y
             scene.append(Card(x, _TOP + row * _STEP_Y, card, shown=shown))
         if cards:
             scene.append(Move(column, (x, _TOP + (len(cards) - 1) * _STEP_Y), pile))
-    return [*scene, Caption(WIDTH // 2, HEIGHT - 14, cleared(position))]
+    return [*scene, Caption(WIDTH // 2, HEIGHT - 14, f"Cleared: {_cleared(position)} of {PLACES}")]

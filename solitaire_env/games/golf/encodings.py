@@ -1,7 +1,7 @@
 """Golf's observations: the cards as they lie, what each action would do, and facts for a network.
 
-A *chain* is a row of plays with no card turned between them. A card's *neighbours* are the cards
-one rank above or below it. An *out* is a card in the stock on which an exposed card could go.
+A *chain* is a row of plays with no card turned between them. rules.py defines *neighbours*. An
+*out* is a card in the stock on which an exposed card could go.
 
 No feature or fact names a suit. The features that start with `end_` describe the table after the
 longest chain that the play starts, or for turning the stock the table as it is. The rules read the
@@ -32,17 +32,20 @@ from solitaire_env.core.view import (
     write_pile,
 )
 from solitaire_env.games.golf.rules import (
+    ABOVE,
     COLUMNS,
+    NEIGHBOURS,
+    OF_RANK,
     PLACES,
     RANK,
     ROWS,
     STOCK,
     TURN,
-    card_at,
     exposed_in,
     legal,
     without,
 )
+from solitaire_env.games.stock import card_at
 from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import copy, count, has, lowest, scratch, unpack
 
@@ -91,8 +94,8 @@ ONEHOT = Encoding(observe_onehot, np.uint8, _ONEHOT)
 REVEALED = revealed_encoding(ONEHOT, STOCK, card_at, "the stock, from the next card on")
 
 
-_FIRST_COLUMN = STOCK_PILE + 1  # piles
-_WASTE = _FIRST_COLUMN + COLUMNS
+FIRST_COLUMN_PILE = STOCK_PILE + 1
+WASTE_PILE = FIRST_COLUMN_PILE + COLUMNS
 
 
 @compiled
@@ -102,25 +105,25 @@ def _write_tokens(position: Record, out: Array) -> None:
         place = lowest(exposed)
         exposed &= exposed - 1
         row, column = divmod(place, COLUMNS)
-        write_pile(out, _FIRST_COLUMN + column, position.columns, column, row + 1, COLUMNS)
+        write_pile(out, FIRST_COLUMN_PILE + column, position.columns, column, row + 1, COLUMNS)
         if has(position.legal, column):
-            write_action(out, column, position.columns[place], _WASTE)
-    write_pile(out, _WASTE, position.waste, 0, position.waste_size, 1)
+            write_action(out, column, position.columns[place], WASTE_PILE)
+    write_pile(out, WASTE_PILE, position.waste, 0, position.waste_size, 1)
     write_height(out, STOCK_PILE, position.stock_size, position.stock_size)
     if has(position.legal, TURN):
-        write_action(out, TURN, NO_CARD, _WASTE)
+        write_action(out, TURN, NO_CARD, WASTE_PILE)
     if position.due:
-        write_due(out, _WASTE)
+        write_due(out, WASTE_PILE)
 
 
-TOKENS = token_encodings(_write_tokens, ["stock", *["tableau"] * COLUMNS, "foundation"], [_WASTE])
+TOKENS = token_encodings(
+    _write_tokens, ["stock", *["tableau"] * COLUMNS, "foundation"], [WASTE_PILE]
+)
 
 
 MOST_TRIED = 256  # plays in one search for a chain: a stacked deck would allow billions
 
 _DEPTHS = PLACES + 1
-_OF_RANK = ACES << RANK.astype(np.int64)
-NEIGHBOURS = ((_OF_RANK & ~KINGS) << 1) | ((_OF_RANK & ~ACES) >> 1)  # of each card
 
 
 @compiled
@@ -181,10 +184,11 @@ def shortfall(left: int, bases: int) -> int:
     Ranks are served from the ace upwards, each from the rank below while that lasts.
     """
     short = 0
-    below, level = 0, count(bases & ACES)  # unused bases, one rank down and of this rank
+    below = 0  # the unused bases one rank down
+    level = count(bases & ACES)  # and of this rank
     for rank in range(13):
-        wanting = max(count(left & (ACES << rank)) - below, 0)
-        above = count(bases & (ACES << (rank + 1))) if rank < 12 else 0
+        wanting = max(count(left & OF_RANK[rank]) - below, 0)
+        above = count(bases & OF_RANK[ABOVE[rank]])
         short += max(wanting - above, 0)
         below = level
         level = max(above - wanting, 0)

@@ -6,7 +6,8 @@ column `p % 7` and covers place `p - 7`. Ranks count from 0 for an ace.
 
 import numpy as np
 
-from solitaire_env.core.cards import ALL_CARDS, NO_CARD
+from solitaire_env.core.cards import ACES, ALL_CARDS, NO_CARD
+from solitaire_env.games import stock
 from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import copy, count, has, lowest, mix, scratch
 
@@ -18,6 +19,13 @@ TURN = 7  # the action
 
 FIRST_COLUMN = sum(1 << (COLUMNS * row) for row in range(ROWS))  # as a set of places
 RANK = np.arange(53, dtype=np.uint8) % 13  # unsigned, which spares each index a test for negatives
+
+# A card goes on a *neighbour*: one rank below or above it. Ranks do not wrap.
+NO_RANK = 13
+BELOW = np.array([NO_RANK, *range(12)], np.uint8)
+ABOVE = np.array([*range(1, 13), NO_RANK], np.uint8)
+OF_RANK = np.array([*(ACES << rank for rank in range(13)), 0])  # sets of cards
+NEIGHBOURS = (OF_RANK[BELOW] | OF_RANK[ABOVE])[RANK]  # of each card
 
 POSITION = np.dtype(
     [
@@ -91,8 +99,7 @@ def put_on_waste(position: Record, card: int) -> None:
 @compiled
 def play(position: Record, action: int) -> float:
     if action == TURN:
-        put_on_waste(position, position.stock[STOCK - position.stock_size])
-        position.stock_size -= 1
+        put_on_waste(position, stock.take(position))
     else:
         place = exposed_in(position, action)
         put_on_waste(position, position.columns[place])
@@ -107,17 +114,18 @@ def lay_columns(position: Record, cards: Array) -> None:
     """Start a position from the card in each place, or NO_CARD, with an empty waste."""
     copy(position.columns, 0, cards, PLACES)
     position.columns[PLACES] = NO_CARD
-    places = scratch(15, np.int64)  # of each rank, from an empty one below the ace
+    places = scratch(14, np.int64)  # of each rank, and of NO_RANK
     places.fill(0)
-    filled = left = 0
+    filled = 0
+    left = 0
     for place in range(PLACES):
         card = position.columns[place]
         if card != NO_CARD:
             filled |= 1 << place
             left |= 1 << card
-            places[RANK[card] + 1] |= 1 << place
+            places[RANK[card]] |= 1 << place
     for rank in range(13):
-        position.fitting[rank] = places[rank] | places[rank + 2]
+        position.fitting[rank] = places[BELOW[rank]] | places[ABOVE[rank]]
     position.exposed = filled & ~(filled >> COLUMNS)
     position.left = left
     position.unseen = ALL_CARDS ^ left
@@ -135,27 +143,10 @@ def start(position: Record, deck: Array, variant: int) -> None:
     offer(position)
 
 
-@compiled
-def cards(position: Record) -> int:
-    return int(position.unseen)
-
-
-@compiled
-def card_at(position: Record, place: int) -> int:
-    """The card that is turned after `place` others."""
-    if place >= position.stock_size:
-        return NO_CARD
-    return int(position.stock[STOCK - position.stock_size + place])
-
-
-@compiled
-def lay(position: Record, order: Array) -> None:
-    copy(position.stock, STOCK - position.stock_size, order, position.stock_size)
-
-
-@compiled
-def order(position: Record, out: Array) -> None:
-    copy(out, 0, position.stock[STOCK - position.stock_size :], position.stock_size)
+# With `recall`, these are the game's `Hidden`.
+cards = stock.cards
+lay = stock.lay
+order = stock.order
 
 
 @compiled
@@ -173,14 +164,9 @@ def recall(position: Record, seen: Array, variant: int) -> bool:
             if not has(position.unseen, card):
                 return False
             put_on_waste(position, card)
-    unseen = position.unseen
-    if count(unseen) > STOCK:
+    if count(position.unseen) > STOCK:
         return False
-    position.stock.fill(NO_CARD)
-    position.stock_size = count(unseen)
-    for place in range(STOCK - count(unseen), STOCK):
-        position.stock[place] = lowest(unseen)
-        unseen &= unseen - 1
+    stock.fill(position)
     offer(position)
     return True
 
@@ -197,11 +183,7 @@ def begin(position: Record, action: int) -> bool:
 
 @compiled
 def reveal(position: Record, card: int) -> bool:
-    front = place = STOCK - position.stock_size
-    while position.stock[place] != card:
-        place += 1
-    position.stock[place] = position.stock[front]
-    position.stock[front] = card
+    stock.bring_next(position, card)
     position.due = False
     play(position, TURN)
     return False

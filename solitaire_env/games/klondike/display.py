@@ -16,7 +16,13 @@ from solitaire_env.core.scene import (
     Scene,
     Space,
 )
-from solitaire_env.core.view import Pile, PileMove
+from solitaire_env.core.view import STOCK_PILE, Pile, PileMove, pile_reader
+from solitaire_env.games.klondike.encodings import (
+    FIRST_COLUMN_PILE,
+    FIRST_FOUNDATION_PILE,
+    TOKENS,
+    WASTE_PILE,
+)
 from solitaire_env.games.klondike.rules import (
     COLUMNS,
     CONCEDE,
@@ -60,8 +66,15 @@ _COLUMNS = [Pile("column", f"column {column + 1}", face_down=column) for column 
 # The stock is turned for the player, so a card of either comes from both.
 _WASTE = Pile("waste", "waste", aliases="stock")
 _STOCK = Pile("stock", "stock", aliases="waste")
+_PILES = {
+    **dict(enumerate(_COLUMNS, FIRST_COLUMN_PILE)),
+    WASTE_PILE: _WASTE,
+    STOCK_PILE: _STOCK,
+    **dict(enumerate(_FOUNDATIONS, FIRST_FOUNDATION_PILE)),
+}
+_read_piles = pile_reader(TOKENS["tokens"], _PILES)
 _FORM = TableForm(
-    [*_COLUMNS, _WASTE, _STOCK, *_FOUNDATIONS],
+    [*_PILES.values()],
     "Foundations: {foundation:tops}\n\n{column:columns}\n\nWaste: {waste:up}\nStock: {stock:down}",
     marks_top=False,
     advice=(
@@ -76,30 +89,45 @@ def rules(variant: Variant) -> str:
     return _RULES.format(turn=_TURNS[variant["draw"]])
 
 
-def run_of(position: Record, column: int) -> list[int]:
-    """A column's face-up cards, from the first to the exposed one."""
-    return sorted(members_of(position["columns"][column]), key=lambda card: -(card % 13))
+class _Table:
+    """A position's piles, and what a player would work out from them."""
 
+    def __init__(self, position: Record) -> None:
+        found = _read_piles(position)
+        self.columns = found[:COLUMNS]
+        self.waste, self.stock, *self.foundations = found[COLUMNS:]
 
-def stock_of(position: Record) -> list[int]:
-    """The waste and then the stock, in the order of turning."""
-    return [int(card) for card in position["stock"][: position["stock_size"]]]
+    def next_up(self, suit: int) -> int:
+        """The card that a foundation takes next."""
+        return 13 * suit + self.foundations[suit].height
 
+    def action_up(self, card: int) -> int | None:
+        """The action that would send a card up, if it is the next of its foundation."""
+        suit = card // 13
+        return TO_FOUNDATION + suit if card == self.next_up(suit) else None
 
-def foundation(position: Record, suit: int) -> list[int]:
-    return [card for card in members_of(position["founded"]) if card // 13 == suit]
+    def columns_for(self, card: int) -> list[int]:
+        """The columns that would take a card, from the left."""
+        if _is_king(card):
+            return [column for column, pile in enumerate(self.columns) if not pile.cards]
+        return [
+            column
+            for column, pile in enumerate(self.columns)
+            if pile.cards and _goes_on(card, pile.cards[-1])
+        ]
 
+    def lying_on(self, card: int) -> int | None:
+        """The card that lies on a card in a column, if any does."""
+        for pile in self.columns:
+            if card in pile.cards[:-1]:
+                return pile.cards[pile.cards.index(card) + 1]
+        return None
 
-def action_up(position: Record, card: int) -> int | None:
-    """The action that would send a card up, if it is the next of its foundation."""
-    suit, rank = divmod(card, 13)
-    return TO_FOUNDATION + suit if len(foundation(position, suit)) == rank else None
-
-
-def columns_for(position: Record, card: int) -> list[int]:
-    """The columns that would take a card, from the left."""
-    runs = [run_of(position, column) for column in range(COLUMNS)]
-    return [c for c, run in enumerate(runs) if (_goes_on(card, run[-1]) if run else _is_king(card))]
+    def placing(self, card: int) -> str:
+        """A card's move to a column, in words."""
+        run = self.columns[self.columns_for(card)[0]].cards
+        where = f"on {card_text(run[-1])}" if run else "to an empty column"
+        return f"{card_text(card)} {where}"
 
 
 def _is_king(card: int) -> bool:
@@ -114,48 +142,25 @@ def _parents(card: int) -> str:
     return " or ".join(card_text(other) for other in range(52) if _goes_on(card, other))
 
 
-def _next_up(position: Record, action: int) -> int:
-    suit = action - TO_FOUNDATION
-    return 13 * suit + len(foundation(position, suit))
-
-
-def _lying_on(position: Record, card: int) -> int | None:
-    column = position["where"][card]
-    run = run_of(position, column) if column < COLUMNS else [card]
-    return None if run[-1] == card else run[run.index(card) + 1]
-
-
-def _placing(position: Record, card: int) -> str:
-    run = run_of(position, columns_for(position, card)[0])
-    return f"{card_text(card)} {f'on {card_text(run[-1])}' if run else 'to an empty column'}"
-
-
 def piles(position: Record) -> list[Pile]:
-    stock = stock_of(position)
-    turned = position["waste_size"]
+    table = _Table(position)
     reach = members_of(position["reach"])
-    return [
-        *(
-            pile._replace(cards=run_of(position, c), face_down=int(position["face_down"][c]))
-            for c, pile in enumerate(_COLUMNS)
-        ),
-        _WASTE._replace(cards=stock[:turned], marked=reach),
-        _STOCK._replace(cards=stock[turned:][::-1], marked=reach),
-        *(pile._replace(cards=foundation(position, s)) for s, pile in enumerate(_FOUNDATIONS)),
-    ]
+    turning = [pile._replace(marked=reach) for pile in (table.waste, table.stock)]
+    return [*table.columns, *turning, *table.foundations]
 
 
 def moves(position: Record) -> list[PileMove]:
     """Two columns that take one card are alike, since the cards on it can shift between them."""
+    table = _Table(position)
     legal = members_of(position["legal"])
     down = [
         PileMove(card, card, _COLUMNS[column].name)
         for card in legal
         if card < TO_FOUNDATION
-        for column in columns_for(position, card)
+        for column in table.columns_for(card)
     ]
     up = [
-        PileMove(action, _next_up(position, action), pile.name)
+        PileMove(action, table.next_up(action - TO_FOUNDATION), pile.name)
         for action, pile in enumerate(_FOUNDATIONS, TO_FOUNDATION)
         if action in legal
     ]
@@ -192,22 +197,24 @@ def read_table(text: str, variant: Variant) -> Fields:
 def describe(position: Record, action: int) -> str:
     if action == CONCEDE:
         return "concede"
+    table = _Table(position)
     if action < TO_FOUNDATION:
-        return _placing(position, action)
-    card = _next_up(position, action)
-    child = _lying_on(position, card)
-    shift = "" if child is None else f", shifting {_placing(position, child)}"
+        return table.placing(action)
+    card = table.next_up(action - TO_FOUNDATION)
+    child = table.lying_on(card)
+    shift = "" if child is None else f", shifting {table.placing(child)}"
     return f"{card_text(card)} to its foundation{shift}"
 
 
 def _action_for(position: Record, card: int, targets: list[Pile]) -> int:
+    table = _Table(position)
     kinds = {pile.kind for pile in targets}
-    up = action_up(position, card)
+    up = table.action_up(card)
     if up is not None and "foundation" in kinds:
         return up
     if kinds != {"foundation"} or position["where"][card] == ON_FOUNDATION:
         return card
-    taken = card_text(_next_up(position, TO_FOUNDATION + card // 13))
+    taken = card_text(table.next_up(card // 13))
     raise ValueError(f"{card_text(card)} cannot go up yet: its foundation takes {taken} next")
 
 
@@ -218,10 +225,11 @@ parse = Grammar(piles, moves, describe, _action_for, {"concede": CONCEDE}, _FORM
 def refusal(position: Record, action: int) -> str:
     if action == CONCEDE:
         return "a game can be conceded only when it has no opening move"
+    table = _Table(position)
     up = action >= TO_FOUNDATION
-    if up and len(foundation(position, action - TO_FOUNDATION)) == 13:
+    if up and table.foundations[action - TO_FOUNDATION].height == 13:
         return f"the foundation of {SUIT_NAMES[action - TO_FOUNDATION]} is complete"
-    card = _next_up(position, action) if up else action
+    card = table.next_up(action - TO_FOUNDATION) if up else action
     name = card_text(card)
     where = position["where"][card]
     if where == FACE_DOWN:
@@ -233,16 +241,16 @@ def refusal(position: Record, action: int) -> str:
             f"{name} is out of reach for now: turning three cards at a time does not bring it to"
             " the top until other cards have left the stock"
         )
-    if up and (child := _lying_on(position, card)) is not None:
+    if up and (child := table.lying_on(card)) is not None:
         return f"{name} lies under {card_text(child)}, which no other column takes"
-    if where < COLUMNS and card != (first := run_of(position, where)[0]):
+    if where < COLUMNS and card != (first := table.columns[where].cards[0]):
         return (
             f"{name} moves only with all of its column's face-up cards, from {card_text(first)},"
             " unless it frees the card under it for its foundation"
         )
     if not _is_king(card):
         return f"{name} goes only on {_parents(card)}, and neither is exposed"
-    if where < COLUMNS and not position["face_down"][where]:
+    if where < COLUMNS and not table.columns[where].face_down:
         return f"{name} is at the foot of a column, and a king does not move from there"
     return f"{name} moves only to an empty column, and there is none"
 
@@ -272,13 +280,12 @@ _COLUMN_NOTE = "both columns take the same cards, so the rules choose the leftmo
 _FOUNDATION_NOTE = "each suit has its own foundation"
 
 
-def _stock(position: Record) -> Scene:
+def _stock(table: _Table, reach: list[int]) -> Scene:
     """Its order is known, so it lies face up after the waste, in two rows to suit a finger."""
-    cards = stock_of(position)
+    cards = [*table.waste.cards, *reversed(table.stock.cards)]
     if not cards:
         return []
-    turned = int(position["waste_size"])
-    reach = members_of(position["reach"])
+    turned = table.waste.height
     scene: Scene = []
     for place, card in enumerate(cards):
         row, along = divmod(place, _ROW_LENGTH)
@@ -299,14 +306,14 @@ def _stock(position: Record) -> Scene:
     ]
 
 
-def _column(position: Record, column: int) -> list[Card | Space]:
+def _column(column: int, pile: Pile) -> list[Card | Space]:
     x = _MARGIN + column * _STEP_X
     y = _TOP
-    run = run_of(position, column)
-    face_down = int(position["face_down"][column])
+    run = pile.cards
+    face_down = pile.face_down
     step = min(_WIDEST_STEP, (_ROOM - face_down * _FACE_DOWN_STEP) // max(len(run) - 1, 1))
     rule = _COLUMN_RULE if run else _EMPTY_RULE
-    items: list[Card | Space] = [Space(x, y, name=f"column {column + 1}", rule=rule)]
+    items: list[Card | Space] = [Space(x, y, name=pile.name, rule=rule)]
     for _ in range(face_down):
         items.append(Card(x, y, None, shown=_FACE_DOWN_STEP))
         y += _FACE_DOWN_STEP
@@ -316,43 +323,45 @@ def _column(position: Record, column: int) -> list[Card | Space]:
     return items
 
 
-def _moves(position: Record, card: int, source: _Place, ends: list[_Place]) -> Iterator[Move]:
-    if (up := action_up(position, card)) is not None:
+def _moves(table: _Table, card: int, source: _Place, ends: list[_Place]) -> Iterator[Move]:
+    if (up := table.action_up(card)) is not None:
         yield Move(up, source, _FOUNDATIONS_AT[card // 13])
         for suit, place in enumerate(_FOUNDATIONS_AT):
-            if card % 13 == 0 and suit != card // 13 and not foundation(position, suit):
+            if card % 13 == 0 and suit != card // 13 and not table.foundations[suit].cards:
                 yield Move(up, source, place, _FOUNDATION_NOTE)
-    targets = [ends[column] for column in columns_for(position, card)]
+    targets = [ends[column] for column in table.columns_for(card)]
     yield Move(card, source, targets[0] if targets else None)
     for other in targets[1:]:
         yield Move(card, source, other, _COLUMN_NOTE)
 
 
-def _shifts(position: Record, column: list[Card | Space], ends: list[_Place]) -> Iterator[Move]:
+def _shifts(table: _Table, column: list[Card | Space], ends: list[_Place]) -> Iterator[Move]:
     """Moving part of a run, which is the action that sends up the card under it."""
     for under, item in pairwise(column):
         if isinstance(under, Card) and under.card is not None:
-            up = action_up(position, under.card)
+            up = table.action_up(under.card)
             if up is not None and isinstance(item, Card) and item.card is not None:
                 note = f"that freed {card_text(under.card)}, which went up"
-                for target in columns_for(position, item.card):
+                for target in table.columns_for(item.card):
                     yield Move(up, (item.x, item.y), ends[target], note)
 
 
 def lay_out(position: Record, before: Record) -> Scene:
-    columns = [_column(position, column) for column in range(COLUMNS)]
+    table = _Table(position)
+    columns = [_column(column, pile) for column, pile in enumerate(table.columns)]
     ends = [(column[-1].x, column[-1].y) for column in columns]
-    scene = _stock(position) + [item for column in columns for item in column]
+    scene = _stock(table, members_of(position["reach"]))
+    scene += [item for column in columns for item in column]
     for x, y, card, *_ in [item for item in scene if isinstance(item, Card)]:
         if card is not None:
-            scene += _moves(position, card, (x, y), ends)
+            scene += _moves(table, card, (x, y), ends)
     for column in columns:
-        scene += _shifts(position, column, ends)
+        scene += _shifts(table, column, ends)
 
     for suit, place in enumerate(_FOUNDATIONS_AT):
-        name = f"{SUIT_NAMES[suit]} foundation"
-        scene.append(Space(*place, SUIT_SYMBOLS[suit], name=name, rule=_FOUNDATION_RULE))
-        scene += [Card(*place, card) for card in foundation(position, suit)]
+        pile = table.foundations[suit]
+        scene.append(Space(*place, SUIT_SYMBOLS[suit], name=pile.name, rule=_FOUNDATION_RULE))
+        scene += [Card(*place, card) for card in pile.cards]
     was = before["where"].tolist()
     now = position["where"].tolist()
     moved = {card for card in range(52) if was[card] not in (now[card], FACE_DOWN)}

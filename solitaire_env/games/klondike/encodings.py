@@ -120,9 +120,9 @@ REVEALED = revealed_encoding(
 )
 
 
-_FIRST_COLUMN = STOCK_PILE + 1  # piles
-_WASTE = _FIRST_COLUMN + COLUMNS
-_FIRST_FOUNDATION = _WASTE + 1
+FIRST_COLUMN_PILE = STOCK_PILE + 1
+WASTE_PILE = FIRST_COLUMN_PILE + COLUMNS
+FIRST_FOUNDATION_PILE = WASTE_PILE + 1
 _DECK = np.arange(52, dtype=np.uint8)
 
 
@@ -131,11 +131,11 @@ def _write_column(position: Record, column: int, out: Array) -> None:
     run = position.columns[column]
     face_down = position.face_down[column]
     foot = UNSEEN_CARD if face_down else NO_CARD
-    write_height(out, _FIRST_COLUMN + column, face_down + count(run), face_down)
+    write_height(out, FIRST_COLUMN_PILE + column, face_down + count(run), face_down)
     card = run & position.exposed  # as a set
     for depth in range(count(run)):
         under = run & (ACES << (RANK[lowest(card)] + 1)) & ~ACES
-        write_card(out, lowest(card), _FIRST_COLUMN + column, depth, min(lowest(under), foot))
+        write_card(out, lowest(card), FIRST_COLUMN_PILE + column, depth, min(lowest(under), foot))
         card = under
 
 
@@ -145,19 +145,19 @@ def _write_tokens(position: Record, out: Array) -> None:
         _write_column(position, column, out)
     turned = np.int64(position.waste_size)
     size = np.int64(position.stock_size)
-    write_pile(out, _WASTE, position.stock, 0, turned, 1)
+    write_pile(out, WASTE_PILE, position.stock, 0, turned, 1)
     write_pile(out, STOCK_PILE, position.stock, size - 1, size - turned, -1)
     for suit in range(4):
         height = count(position.founded & (CLUBS << (13 * suit)))
-        write_pile(out, _FIRST_FOUNDATION + suit, _DECK, 13 * suit, height, 1)
+        write_pile(out, FIRST_FOUNDATION_PILE + suit, _DECK, 13 * suit, height, 1)
     actions = position.legal
     while actions:
         action = lowest(actions)
         actions &= actions - 1
         if action < TO_FOUNDATION:
-            write_action(out, action, action, _FIRST_COLUMN + destination(position, action))
+            write_action(out, action, action, FIRST_COLUMN_PILE + destination(position, action))
         elif action < CONCEDE:
-            foundation = _FIRST_FOUNDATION + action - TO_FOUNDATION
+            foundation = FIRST_FOUNDATION_PILE + action - TO_FOUNDATION
             write_action(out, action, card_moved(position, action), foundation)
         else:
             write_action(out, action, NO_CARD, 0)

@@ -3,7 +3,8 @@
 from solitaire_env.core.cards import NO_CARD, card_text
 from solitaire_env.core.game import Variant
 from solitaire_env.core.scene import CARD_WIDTH, FAN_STEP, WIDTH, Caption, Card, Move, Scene, Space
-from solitaire_env.core.view import Pile, PileMove
+from solitaire_env.core.view import STOCK_PILE, Pile, PileMove, pile_reader
+from solitaire_env.games.pyramid.encodings import DISCARD_PILE, FIRST_PLACE_PILE, OFFER_PILE, TOKENS
 from solitaire_env.games.pyramid.rules import BASE, DISCARD, LANE, ROW, SLOTS, STOCK, UNDER
 from solitaire_env.kernels import Record
 from solitaire_env.kernels.bits import members_of
@@ -44,8 +45,15 @@ _ROWS += [[_PLACES[BASE + s] for s in range(SLOTS) if ROW[s] == row] for row in 
 _OFFER = Pile("offer", "offer", blank="-", aliases="stock waste")
 _DISCARDS = Pile("discards", "discard pile", blank="-", aliases="waste")
 _STOCK = Pile("stock", "stock", face_down=STOCK)
+_PILES = {
+    **dict(enumerate(_PLACES, FIRST_PLACE_PILE)),
+    OFFER_PILE: _OFFER,
+    DISCARD_PILE: _DISCARDS,
+    STOCK_PILE: _STOCK,
+}
+_read_piles = pile_reader(TOKENS["tokens"], _PILES)
 _FORM = TableForm(
-    [*_PLACES, _OFFER, _DISCARDS, _STOCK],
+    [*_PILES.values()],
     "{:rows}\n\nOn offer: {offer:up}    Stock: {stock:count}\nUnder it: {discards:down}",
     rows=[
         {place.name: 2 + 3 * row + 6 * lane for lane, place in enumerate(_ROWS[row])}
@@ -58,9 +66,10 @@ def rules(variant: Variant) -> str:
     return _RULES.format(aces=_ACES[variant["aces"]])
 
 
-def pile(position: Record) -> list[int]:
-    """The pile from its bottom to the card on offer."""
-    return [int(card) for card in position["pile"][: position["pile_size"]]]
+def _on_offer(position: Record) -> int:
+    """The card on offer, or NO_CARD."""
+    size = position["pile_size"]
+    return int(position["pile"][size - 1]) if size else NO_CARD
 
 
 def is_open(position: Record, slot: int) -> bool:
@@ -72,25 +81,17 @@ def _under(position: Record, slot: int) -> list[int]:
 
 
 def piles(position: Record) -> list[Pile]:
-    places = [
-        place._replace(cards=[] if card == NO_CARD else [card])
-        for place, card in zip(_PLACES, position["cards"].tolist(), strict=False)
-    ]
-    for slot, place in enumerate(places[BASE:]):
+    found = _read_piles(position)
+    for slot in range(SLOTS):
         blank = f"[{slot}]" if is_open(position, slot) else "."
-        places[BASE + slot] = place._replace(rests_on=_under(position, slot), blank=blank)
-    cards = pile(position)
-    return [
-        *places,
-        _OFFER._replace(cards=cards[-1:]),
-        _DISCARDS._replace(cards=cards[:-1]),
-        _STOCK._replace(face_down=int(position["stock_size"])),
-    ]
+        place = BASE + slot
+        found[place] = found[place]._replace(rests_on=_under(position, slot), blank=blank)
+    return found
 
 
 def moves(position: Record) -> list[PileMove]:
     return [
-        PileMove(slot, pile(position)[-1], _DISCARDS.name if slot == DISCARD else f"slot {slot}")
+        PileMove(slot, _on_offer(position), _DISCARDS.name if slot == DISCARD else f"slot {slot}")
         for slot in members_of(position["legal"])
     ]
 
@@ -113,12 +114,12 @@ def read_table(text: str, variant: Variant) -> Fields:
 
 
 def describe(position: Record, action: int) -> str:
-    card = card_text(pile(position)[-1])
+    card = card_text(_on_offer(position))
     return f"discard {card}" if action == DISCARD else f"{card} to slot {action}"
 
 
 def _action_for(position: Record, card: int, targets: list[Pile]) -> int:
-    offered = pile(position)[-1]
+    offered = _on_offer(position)
     if card != offered:
         raise ValueError(f"the card on offer is {card_text(offered)}, not {card_text(card)}")
     if len(targets) == 1 and targets[0].kind in ("slot", "discards"):
@@ -149,7 +150,7 @@ def refusal(position: Record, action: int) -> str:
         return f"slot {action} is not open until both cards under it are there"
     left, right = map(card_text, _under(position, action))
     return (
-        f"{card_text(pile(position)[-1])} makes no set with {left} and {right}: they are not one"
+        f"{card_text(_on_offer(position))} makes no set with {left} and {right}: they are not one"
         " suit, one rank or a run, and it does not have the suit of one and the rank of the other"
     )
 
@@ -176,15 +177,17 @@ def _corner(row: int, lane: int) -> tuple[int, int]:
 
 
 def lay_out(position: Record, before: Record) -> Scene:
-    return _pyramid(position, before) + _piles(position, before)
+    *places, offer, discards, stock = _read_piles(position)
+    return _pyramid(position, before, places) + _row(position, before, offer, discards, stock)
 
 
-def _pyramid(position: Record, before: Record) -> Scene:
+def _pyramid(position: Record, before: Record, places: list[Pile]) -> Scene:
     scene: Scene = []
     for slot in reversed(range(SLOTS)):
         place = _corner(int(ROW[slot]), int(LANE[slot]))
-        if (card := int(position["cards"][BASE + slot])) != NO_CARD:
-            moved = card not in before["cards"]
+        if places[BASE + slot].cards:
+            [card] = places[BASE + slot].cards
+            moved = before["cards"][BASE + slot] != card
             scene.append(Card(*place, card, "moved" if moved else "", _STEP_Y, _PLACED_RULE))
             continue
         label = str(slot) if is_open(position, slot) else ""
@@ -192,30 +195,29 @@ def _pyramid(position: Record, before: Record) -> Scene:
         scene.append(Space(*place, label, fits, f"slot {slot}", _SLOT_RULE))
         scene.append(Move(slot, _OFFER_AT, place))
     for lane in range(BASE):
-        scene.append(Card(*_corner(0, lane), int(position["cards"][lane]), rule=_PLACED_RULE))
+        scene.append(Card(*_corner(0, lane), places[lane].cards[0], rule=_PLACED_RULE))
     return scene
 
 
-def _piles(position: Record, before: Record) -> Scene:
-    stock = int(position["stock_size"])
-    *discards, on_offer = pile(position) or [NO_CARD]
+def _row(position: Record, before: Record, offer: Pile, discards: Pile, stock: Pile) -> Scene:
+    """The piles below the pyramid."""
     scene: Scene = [Space(*_STOCK_AT, name="empty stock", rule=_STOCK_RULE)]
-    if stock:
+    if stock.height:
         scene.append(Card(*_STOCK_AT, None))
-    if on_offer != NO_CARD:
-        scene.append(Card(*_OFFER_AT, on_offer, "offer"))
+    if offer.cards:
+        scene.append(Card(*_OFFER_AT, offer.cards[0], "offer"))
     top = _DISCARDS_AT
-    offered = pile(before)[-1:]
+    offered = _on_offer(before)
     scene.append(Space(*top, name="discard pile", rule=_DISCARDS_RULE))
-    for i, card in enumerate(discards[-_FANNED:]):
+    for i, card in enumerate(discards.cards[-_FANNED:]):
         top = _DISCARDS_AT[0] + FAN_STEP * i, _PILE_Y
-        scene.append(Card(*top, card, "moved" if card in offered else ""))
+        scene.append(Card(*top, card, "moved" if card == offered else ""))
     note = "it fitted no open slot" if position["legal"] == 1 << DISCARD else ""
     scene += [Move(DISCARD, _OFFER_AT, top, note), Move(DISCARD, _STOCK_AT, _OFFER_AT)]
     captions = {
-        _STOCK_AT: f"Stock {stock}",
+        _STOCK_AT: f"Stock {stock.height}",
         _OFFER_AT: "On offer",
-        _DISCARDS_AT: f"Discards {len(discards)}",
+        _DISCARDS_AT: f"Discards {discards.height}",
     }
     return scene + [
         Caption(x + CARD_WIDTH // 2, _CAPTION_Y, text) for (x, _), text in captions.items()

@@ -42,11 +42,11 @@ from solitaire_env.games.pyramid.rules import (
     SLOTS,
     STOCK,
     UNDER,
-    card_at,
     fits,
     from_top,
     is_due,
 )
+from solitaire_env.games.stock import card_at
 from solitaire_env.kernels import Array, Record, compiled
 from solitaire_env.kernels.bits import copy, count, has, lowest, unpack
 
@@ -92,30 +92,30 @@ HIDDEN = STOCK - 1, card_at, "the stock, from the next card on"
 REVEALED = revealed_encoding(ONEHOT, *HIDDEN)
 
 
-_FIRST_PLACE = STOCK_PILE + 1  # piles
-_FIRST_SLOT = _FIRST_PLACE + BASE
-_OFFER = _FIRST_PLACE + PLACES
-DISCARDS = _OFFER + 1
+FIRST_PLACE_PILE = STOCK_PILE + 1
+_FIRST_SLOT_PILE = FIRST_PLACE_PILE + BASE
+OFFER_PILE = FIRST_PLACE_PILE + PLACES
+DISCARD_PILE = OFFER_PILE + 1
 
 
 @compiled
 def write_piles(position: Record, out: Array) -> None:
     for place in range(PLACES):
         if position.cards[place] != NO_CARD:
-            write_card(out, position.cards[place], _FIRST_PLACE + place, 0, NO_CARD)
-            write_height(out, _FIRST_PLACE + place, 1, 0)
+            write_card(out, position.cards[place], FIRST_PLACE_PILE + place, 0, NO_CARD)
+            write_height(out, FIRST_PLACE_PILE + place, 1, 0)
     due = is_due(position)
     discards = np.int64(position.pile_size) if due else max(np.int64(position.pile_size) - 1, 0)
-    write_pile(out, _OFFER, position.pile, discards, position.pile_size - discards, 1)
-    write_pile(out, DISCARDS, position.pile, 0, discards, 1)
+    write_pile(out, OFFER_PILE, position.pile, discards, position.pile_size - discards, 1)
+    write_pile(out, DISCARD_PILE, position.pile, 0, discards, 1)
     write_height(out, STOCK_PILE, position.stock_size, position.stock_size)
     if due:
-        write_due(out, _OFFER)
+        write_due(out, OFFER_PILE)
 
 
 @compiled
 def pile_for(action: int) -> int:
-    return DISCARDS if action == DISCARD else _FIRST_SLOT + action
+    return DISCARD_PILE if action == DISCARD else _FIRST_SLOT_PILE + action
 
 
 @compiled
@@ -129,8 +129,10 @@ def _write_tokens(position: Record, out: Array) -> None:
 
 PILES: dict[str, Any] = {
     "kinds": ["stock", *["foundation"] * PLACES, "waste", "waste"],
-    "burying": [DISCARDS],
-    "lies_on": {_FIRST_SLOT + slot: UNDER[:, slot] + _FIRST_PLACE for slot in range(SLOTS)},
+    "burying": [DISCARD_PILE],
+    "lies_on": {
+        _FIRST_SLOT_PILE + slot: UNDER[:, slot] + FIRST_PLACE_PILE for slot in range(SLOTS)
+    },
 }
 TOKENS = token_encodings(_write_tokens, **PILES)
 

@@ -15,8 +15,9 @@ That lets the rules look at six lanes instead of 21 slots.
 import numpy as np
 
 from solitaire_env.core.cards import ALL_CARDS, NO_CARD
+from solitaire_env.games import stock
 from solitaire_env.kernels import Array, Record, compiled
-from solitaire_env.kernels.bits import copy, count, has, lowest, mix
+from solitaire_env.kernels.bits import copy, has, mix
 
 BASE = 7
 SLOTS = 21
@@ -155,10 +156,7 @@ def offer(position: Record) -> None:
 @compiled
 def turn(position: Record) -> None:
     """Move the next card from the stock to the pile."""
-    card = position.stock[STOCK - position.stock_size]
-    position.unseen ^= 1 << card
-    position.stock_size -= 1
-    position.pile[position.pile_size] = card
+    position.pile[position.pile_size] = stock.take(position)
     position.pile_size += 1
 
 
@@ -212,27 +210,10 @@ def start(position: Record, deck: Array, aces: int) -> None:
     offer(position)
 
 
-@compiled
-def cards(position: Record) -> int:
-    return int(position.unseen)
-
-
-@compiled
-def card_at(position: Record, place: int) -> int:
-    """The card that is turned after `place` others."""
-    if place >= position.stock_size:
-        return NO_CARD
-    return int(position.stock[STOCK - position.stock_size + place])
-
-
-@compiled
-def lay(position: Record, order: Array) -> None:
-    copy(position.stock, STOCK - position.stock_size, order, position.stock_size)
-
-
-@compiled
-def order(position: Record, out: Array) -> None:
-    copy(out, 0, position.stock[STOCK - position.stock_size :], position.stock_size)
+# With `recall`, these are the game's `Hidden`.
+cards = stock.cards
+lay = stock.lay
+order = stock.order
 
 
 @compiled
@@ -242,8 +223,8 @@ def recall(position: Record, seen: Array, variant: int) -> bool:
     position.unseen = ALL_CARDS
     position.cards.fill(NO_CARD)
     position.pile.fill(NO_CARD)
-    position.stock.fill(NO_CARD)
-    position.placed = position.pile_size = position.stock_size = 0
+    position.placed = 0
+    position.pile_size = 0
     for lane in range(LANES):
         position.next_slot[lane] = lane
     for i in range(PLACES + STOCK):
@@ -264,11 +245,7 @@ def recall(position: Record, seen: Array, variant: int) -> bool:
                 return False
             position.next_slot[LANE[slot]] = ABOVE[1, slot]
             position.placed += 1
-    left = position.unseen
-    position.stock_size = count(left)
-    for place in range(STOCK - position.stock_size, STOCK):
-        position.stock[place] = lowest(left)
-        left &= left - 1
+    stock.fill(position)
     for lane in range(LANES):
         review(position, lane)
     offer(position)
@@ -292,11 +269,7 @@ def begin(position: Record, action: int) -> bool:
 
 @compiled
 def reveal(position: Record, card: int) -> bool:
-    front = place = STOCK - position.stock_size
-    while position.stock[place] != card:
-        place += 1
-    position.stock[place] = position.stock[front]
-    position.stock[front] = card
+    stock.bring_next(position, card)
     turn(position)
     offer(position)
     return False
@@ -305,7 +278,7 @@ def reveal(position: Record, card: int) -> bool:
 @compiled
 def key(position: Record) -> int:
     total = mix(position.legal, position.pile[STOCK - 1])
-    for cards in (position.cards[:28], position.pile[:44]):
-        for word in cards.view(np.uint32):
+    for row in (position.cards[:28], position.pile[:44]):
+        for word in row.view(np.uint32):
             total = mix(total, word)
     return total

@@ -5,7 +5,8 @@ from itertools import pairwise
 from solitaire_env.core.cards import KINGS, card_text
 from solitaire_env.core.game import Variant
 from solitaire_env.core.scene import CARD_HEIGHT, HEIGHT, WIDTH, Caption, Card, Move, Scene, Space
-from solitaire_env.core.view import Pile, PileMove
+from solitaire_env.core.view import Pile, PileMove, pile_reader
+from solitaire_env.games.scorpion.encodings import FIRST_COLUMN_PILE, TOKENS
 from solitaire_env.games.scorpion.rules import (
     COLUMNS,
     CONCEDE,
@@ -39,6 +40,7 @@ _COLUMNS = [
     Pile("column", f"column {column + 1}", face_down=DEALT_FACE_DOWN // COLUMNS)
     for column in range(COLUMNS)
 ]
+piles = pile_reader(TOKENS["tokens"], dict(enumerate(_COLUMNS, FIRST_COLUMN_PILE)))
 _FORM = TableForm(_COLUMNS, "{column:columns}\n\nIn place: {score} of 52")
 
 
@@ -46,26 +48,8 @@ def rules(variant: Variant) -> str:
     return _RULES
 
 
-def column_cards(position: Record, column: int) -> list[int | None]:
-    """A column from its foot to its exposed card, with None for each face-down card."""
-    cards: list[int | None] = []
-    card = int(position["top"][column])
-    while card != TABLE:
-        cards.append(None if (position["hidden"] >> card) & 1 else card)
-        card = int(position["under"][card])
-    return cards[::-1]
-
-
 def _is_king(card: int) -> bool:
     return card % 13 == 12
-
-
-def piles(position: Record) -> list[Pile]:
-    columns = [column_cards(position, column) for column in range(COLUMNS)]
-    return [
-        pile._replace(cards=[c for c in cards if c is not None], face_down=cards.count(None))
-        for pile, cards in zip(_COLUMNS, columns, strict=True)
-    ]
 
 
 def moves(position: Record) -> list[PileMove]:
@@ -134,15 +118,14 @@ _EMPTY_RULE = "only a king moves to an empty column"
 _EMPTY_NOTE = "empty columns are alike, so the rules take the leftmost"
 
 
-def _column(position: Record, before: Record, column: int) -> list[Card | Space]:
+def _column(position: Record, before: Record, column: int, pile: Pile) -> list[Card | Space]:
     x = _LEFT + column * _STEP_X
     y = _TOP
-    cards = column_cards(position, column)
+    cards: list[int | None] = [*[None] * pile.face_down, *pile.cards]
     rule = _COLUMN_RULE if cards else _EMPTY_RULE
-    items: list[Card | Space] = [Space(x, y, name=f"column {column + 1}", rule=rule)]
-    face_down = cards.count(None)
-    room = _ROOM - face_down * _FACE_DOWN_STEP
-    step = min(_WIDEST_STEP, room // max(len(cards) - face_down - 1, 1))
+    items: list[Card | Space] = [Space(x, y, name=pile.name, rule=rule)]
+    room = _ROOM - pile.face_down * _FACE_DOWN_STEP
+    step = min(_WIDEST_STEP, room // max(len(pile.cards) - 1, 1))
     for i, card in enumerate(cards, 1):
         shown = _FACE_DOWN_STEP if card is None else step
         if i == len(cards):
@@ -154,7 +137,7 @@ def _column(position: Record, before: Record, column: int) -> list[Card | Space]
 
 
 def lay_out(position: Record, before: Record) -> Scene:
-    columns = [_column(position, before, column) for column in range(COLUMNS)]
+    columns = [_column(position, before, c, pile) for c, pile in enumerate(piles(position))]
     items = [item for column in columns for item in column]
     ends = [(column[-1].x, column[-1].y) for column in columns]
     scene: Scene = [*items]

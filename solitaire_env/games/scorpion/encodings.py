@@ -101,7 +101,7 @@ REVEALED = revealed_encoding(
 )
 
 
-_FIRST_COLUMN = STOCK_PILE + 1  # a pile
+FIRST_COLUMN_PILE = STOCK_PILE + 1
 
 
 @compiled
@@ -110,14 +110,14 @@ def _write_tokens(position: Record, out: Array) -> None:
         cards = position.columns[column]
         card = position.top[column]
         for depth in range(count(cards & ~position.hidden)):
-            write_card(out, card, _FIRST_COLUMN + column, depth, position.seen_under[card])
+            write_card(out, card, FIRST_COLUMN_PILE + column, depth, position.seen_under[card])
             card = position.under[card]
-        write_height(out, _FIRST_COLUMN + column, count(cards), count(cards & position.hidden))
+        write_height(out, FIRST_COLUMN_PILE + column, count(cards), count(cards & position.hidden))
     actions = position.legal
     while actions:
         card = lowest(actions)  # conceding has the number of no card
         actions &= actions - 1
-        target = 0 if card == CONCEDE else _FIRST_COLUMN + destination(position, card)
+        target = 0 if card == CONCEDE else FIRST_COLUMN_PILE + destination(position, card)
         write_action(out, card, card, target)
 
 

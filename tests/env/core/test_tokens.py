@@ -1,5 +1,7 @@
 """`tokens` and `visible`, against the piles and the moves that each game's text is made from."""
 
+import hashlib
+
 import numpy as np
 import pytest
 
@@ -15,6 +17,15 @@ BURYING = {
     "tripeaks": ["waste"],
     "black-hole": ["hole"],
     "vegas": ["stock", "waste"],
+}
+# A hand-written game reads its piles from its tokens. These digests are of the piles of release
+# 0.4, which read them from the position itself.
+PILES_OF_0_4 = {
+    "pyramid": "c379513a719fab0c",
+    "scorpion": "c2bff651ef0f8b73",
+    "play-or-discard": "4ca3d93415aa248c",
+    "klondike": "73b87871ad5556a6",
+    "golf": "37a5a40a8c2f3685",
 }
 
 
@@ -78,6 +89,18 @@ def test_they_hold_the_piles_and_the_moves_of_the_text(game, obs):
                 first = next(m for m in played.notation.moves(position) if m.action == move.action)
                 _, card, target = fields["actions"][row, move.action]
                 assert (card, numbered[target].name) == (first.card, first.target)
+
+
+@pytest.mark.parametrize("game", PILES_OF_0_4)
+def test_the_piles_that_are_read_from_tokens_are_those_of_the_position(game):
+    piles = load_game(game).notation.piles
+    found = [
+        (pile.name, [*pile.cards], pile.face_down)
+        for sim in positions(game)
+        for position in sim.positions
+        for pile in piles(position)
+    ]
+    assert hashlib.sha256(repr(found).encode()).hexdigest()[:16] == PILES_OF_0_4[game]
 
 
 @pytest.mark.parametrize("game", ALL_GAMES)

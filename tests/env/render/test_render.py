@@ -80,6 +80,7 @@ def test_the_longest_column_stays_legible():
     position = State.new("scorpion", deal=0).position
     position["top"], position["hidden"] = [51, *[52] * 7], 0
     position["under"] = [52, *range(51)]
+    position["columns"] = [2**52 - 1, *[0] * 7]
     cards = [c for c in load_game("scorpion").layout(position, position) if isinstance(c, Card)]
     assert min(card.shown for card in cards) >= 11
     assert cards[-1].y + CARD_HEIGHT <= HEIGHT
