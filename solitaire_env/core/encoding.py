@@ -82,7 +82,8 @@ class Encoding:
     sees_all_cards: bool = False
 
     def __post_init__(self) -> None:
-        for name in self.position.fields.keys() & self.action.fields.keys():
+        if shared := self.position.fields.keys() & self.action.fields.keys():
+            name = min(shared)
             raise ValueError(f"the field {name!r} is in both the action's and the position's block")
 
     @property

@@ -38,9 +38,10 @@ class Settings:
         `taken` lists the keywords that the caller takes, besides the game's own.
         """
         variant, others = game.split_keywords(keywords)
-        for name in others.keys() - {*taken}:
-            known = ", ".join([*taken, *game.keywords])
-            raise TypeError(f"unknown keyword {name!r}; the game's keywords are {known}")
+        for name in others:
+            if name not in taken:
+                known = ", ".join([*taken, *game.keywords])
+                raise TypeError(f"unknown keyword {name!r}; the game's keywords are {known}")
         shared = {name: value for name, value in others.items() if name in SHARED}
         settings = cls(variant=variant, **{"obs": next(iter(game.encodings)), **shared})
         check_choice("obs", settings.obs, game.encodings)

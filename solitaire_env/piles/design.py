@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from solitaire_env.core.cards import NO_CARD
 from solitaire_env.core.game import Game
+from solitaire_env.core.view import called
 
 FACE_DOWN = NO_CARD + 1  # in place of a card that has not been shown
 NO_PILE = 0
@@ -40,7 +41,7 @@ class Pile:
     @property
     def called(self) -> str:
         """Its name in a sentence."""
-        return self.name if self.name[-1].isdigit() else f"the {self.name}"
+        return called(self.name)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +101,7 @@ class Design:
     check: Function | None
     refills: bool  # some effect puts cards back in the stock
 
-    @property
+    @cached_property
     def numbers(self) -> range:
         """The numbers of the piles, the stock's included."""
         return range(STOCK, len(self.piles))
@@ -174,6 +175,15 @@ class Design:
     @cached_property
     def opening_heights(self) -> list[int]:
         return [pile.cards + (pile.starts is not None) for pile in self.piles]
+
+    @cached_property
+    def targets_from(self) -> list[dict[int, list[int]]]:
+        """For each action and each of its sources, the targets in the order of choice."""
+        found: list[dict[int, list[int]]] = [{} for _ in self.actions]
+        for targets, action in zip(found, self.actions, strict=True):
+            for source, target in action.routes:
+                targets.setdefault(source, []).append(target)
+        return found
 
     def actions_of(self, move: Move) -> int:
         """The set of a move's actions, as bits."""

@@ -189,8 +189,9 @@ def _typed_table(table: Table, text: str) -> Table:
             raise ValueError(f"{dealt.called} is dealt only {dealt.face_down} cards face down")
         if number in design.final and not table.face_down[number]:
             _check_built(design, number, table.known[number])
-    for number in exposed_face_down(table):
-        raise ValueError(f"{design.piles[number].called} is uncovered: turn its card, and name it")
+    if exposed := exposed_face_down(table):
+        pile = design.piles[exposed[0]]
+        raise ValueError(f"{pile.called} is uncovered: turn its card, and name it")
     if design.check:
         design.check(table)
     return table
@@ -255,8 +256,9 @@ def refusal(table: Table, action: int) -> str:
     sources = {source for source, _ in routes}
     if card is None and len(sources) < len(kind.sources) + (len(sources) == 1):
         tried = [attempt for attempt in tried if is_free(table, attempt)]  # it names the pile
-        for why in filter(None, (_why_bare(table, pile) for pile in sorted(sources))):
-            return why
+        for pile in sorted(sources):
+            if why := _why_bare(table, pile):
+                return why
     if card is not None and not tried:
         return _why_stuck(table, card)
     return _why_not(table, tried) if tried else "there is no card to move there"

@@ -11,7 +11,7 @@ from solitaire_env.kernels import Record
 from solitaire_env.piles import plain
 from solitaire_env.piles.design import NO_PILE, STOCK, Design, Move, covering_rows
 from solitaire_env.piles.notation import standing, stands_for
-from solitaire_env.piles.plain import Table, above, height, pile_of, redeals
+from solitaire_env.piles.plain import Attempt, Table, above, height, pile_of, redeals
 
 _MARGIN = 12
 _FOOTER = 32  # for the score
@@ -61,7 +61,7 @@ def _pile(table: Table, earlier: Table, pile: int, spot: _Spot) -> list[_Item]:
     space = items.Space(spot.x, spot.y, name=design.piles[pile].name, rule=rule)
     if (suit := design.piles[pile].suit) is not None:
         space = space._replace(label=SUIT_SYMBOLS[suit])
-    if pile == STOCK and any(_redeal(table, action.move) for action in design.actions):
+    if pile == STOCK and any(_redeal(table, move) for move in design.moves):
         space = space._replace(label="redeal", lit=True)
     found: list[_Item] = [space]
     takes_cards = any(pile in move.targets and move.fitting[NO_CARD] for move in design.card_moves)
@@ -72,12 +72,13 @@ def _pile(table: Table, earlier: Table, pile: int, spot: _Spot) -> list[_Item]:
     if pile == STOCK:
         cards = [None] * min(len(cards), 1)
     new_pass = redeals(table) != redeals(earlier) and height(table, pile) != height(earlier, pile)
+    uncovered = CARD_HEIGHT // 2 if table.is_covered(pile) else CARD_HEIGHT
     x, y = spot[:2]
     for card, (right, down) in zip(cards, _steps(cards, spot), strict=True):
-        was_in = NO_PILE if card is None else pile_of(earlier, card)
-        turned_here = was_in == NO_PILE and earlier.face_down[pile] > table.face_down[pile]
-        moved = card is not None and (was_in != pile or new_pass) and not turned_here
-        shown = down or (CARD_HEIGHT // 2 if table.is_covered(pile) else CARD_HEIGHT)
+        moved = card is not None and (card not in earlier.known[pile] or new_pass)
+        if moved and card is not None and earlier.face_down[pile] > table.face_down[pile]:
+            moved = pile_of(earlier, card) != NO_PILE  # and not just turned where it lay
+        shown = down or uncovered
         stuck = "" if card is None else _why_stuck(table, pile, card)
         found.append(items.Card(x, y, card, "moved" if moved else "", shown, rule, stuck))
         x += right
@@ -102,9 +103,10 @@ def _steps(cards: list[int | None], spot: _Spot) -> list[tuple[int, int]]:
 def _pointed_at(design: Design, pile: int) -> str:
     """What to call a pile that a person has pointed at. The picture shows no pile's number."""
     named = design.piles[pile]
-    return f"that {named.kind}" if named.name[-1].isdigit() else named.called
+    return f"that {named.kind}" if named.called == named.name else named.called
 
 
+@cache
 def _what_it_takes(design: Design, pile: int) -> str:
     """What a person is told who puts a card on a pile in a way that is no move."""
     moves = [move for move in design.card_moves if pile in move.targets]
@@ -125,6 +127,11 @@ def _why_stuck(table: Table, pile: int, card: int) -> str:
         return "it is covered"
     if card != table.top(pile) and not design.piles[pile].runs:
         return f"only the top card of {_pointed_at(design, pile)} moves"
+    return _where_it_goes(design, pile)
+
+
+@cache
+def _where_it_goes(design: Design, pile: int) -> str:
     return "; ".join(_reasons([move for move in design.card_moves if pile in move.sources]))
 
 
@@ -143,9 +150,11 @@ def _moves(table: Table, piles: dict[int, list[_Item]]) -> list[items.Move]:
         if STOCK in kind.sources and STOCK in ends:
             onto = ends.get(kind.targets[0]) if len(kind.targets) == 1 else None
             moves.append(items.Move(action, ends[STOCK], onto, _redeal(table, kind)))
-        for card, target, note in _tries(table, action):
+        tried = plain.attempts(table, action, only_free=True)
+        taken = plain.first_allowed(table, tried)
+        for card, target, note in _tries(table, tried, taken):
             moves.append(items.Move(action, places[card], ends.get(target), note))
-        for card, target, note in _shifts(table, action):
+        for card, target, note in _shifts(table, taken):
             shifts.append(items.Move(action, places[card], ends.get(target), note))
     return moves + shifts
 
@@ -162,10 +171,9 @@ def _redeal(table: Table, kind: Move) -> str:
     return f"that was a redeal ({_status(after)})" if table.design.status else "that was a redeal"
 
 
-def _shifts(table: Table, action: int) -> list[tuple[int, int, str]]:
+def _shifts(table: Table, taken: Attempt | None) -> list[tuple[int, int, str]]:
     """Where an action moves the cards off its own card, moving those asks for it too."""
     design = table.design
-    taken = plain.meaning(table, action)
     if taken is None or (shifted := above(table, taken.card)) == NO_CARD:
         return []
     plain.carry_out(after := table.copy(), taken)
@@ -175,13 +183,13 @@ def _shifts(table: Table, action: int) -> list[tuple[int, int, str]]:
     return [(shifted, target, f"that freed {card_text(taken.card)}, which went {where}")]
 
 
-def _tries(table: Table, action: int) -> list[tuple[int, int, str]]:
+def _tries(table: Table, tried: list[Attempt], taken: Attempt | None) -> list[tuple[int, int, str]]:
     """The card, the target and a note for each way to ask for an action.
 
-    If it is illegal, these are the ways that its refusal is about.
+    `taken` is the one of its attempts that it means. If there is none, these are the ways that its
+    refusal is about.
     """
-    tried = [each for each in plain.attempts(table, action) if plain.is_free(table, each)]
-    if taken := plain.meaning(table, action):
+    if taken:
         note = f"the rules take the first {table.design.piles[taken.target].kind} that fits"
         return [
             (each.card, each.target, "" if each.target in (taken.source, taken.target) else note)

@@ -6,6 +6,7 @@ many face-down cards each pile has, so no rule can find out which they are.
 
 from collections.abc import Iterator, Sequence
 from copy import copy
+from functools import cache
 from inspect import getdoc
 from typing import NamedTuple
 
@@ -51,7 +52,10 @@ class Table:
         return FACE_DOWN if self.face_down[pile] else NO_CARD
 
     def is_covered(self, pile: int) -> bool:
-        return any(height(self, other) for other in self.design.piles[pile].covered_by)
+        for other in self.design.piles[pile].covered_by:  # noqa: SIM110 (a generator is slower)
+            if height(self, other):
+                return True
+        return False
 
 
 def _checked_pile(table: Table, pile: int) -> int:
@@ -126,7 +130,10 @@ def cards_in(table: Table, piles: Sequence[int]) -> int:
 
 def pile_of(table: Table, card: int) -> int:
     """The pile that a card is in, or `NO_PILE` if it has not been shown."""
-    return next((pile for pile, cards in enumerate(table.known) if card in cards), NO_PILE)
+    for pile, cards in enumerate(table.known):
+        if card in cards:
+            return pile
+    return NO_PILE
 
 
 def under(table: Table, card: int) -> int:
@@ -205,33 +212,45 @@ def table_of(design: Design, position: Record) -> Table:
     """The plain form of a position in which no card is due."""
     packed = position["table"]
     table = Table(design, packed["chosen"].tolist()[: len(design.keywords)])
-    table.face_down = packed["face_down"].tolist()[: len(design.piles)]
+    piles = len(design.piles)
+    table.face_down = face_down = packed["face_down"].tolist()[:piles]
     table.redeals = int(packed["redeals"])
-    spots = zip(packed["level"].tolist(), packed["pile"].tolist(), range(52), strict=False)
-    for _, pile, card in sorted(spots):
+    heights = packed["height"].tolist()
+    table.known = known = [[NO_CARD] * (heights[pile] - face_down[pile]) for pile in range(piles)]
+    levels = packed["level"].tolist()
+    for card, pile in enumerate(packed["pile"].tolist()[:52]):
         if pile != NO_PILE:
-            table.known[pile].append(card)
+            known[pile][levels[card] - face_down[pile]] = card
     return table
 
 
+@cache
 def reason_of(rule: Function) -> str:
     """A rule's docstring as a clause."""
     text = " ".join((getdoc(rule) or "The rules forbid it").partition("\n\n")[0].split())
     return text[0].lower() + text[1:].removesuffix(".")
 
 
-def attempts(table: Table, action: int) -> list[Attempt]:
-    """Each known card that an action could be about, with each target, in the order of choice."""
+def attempts(table: Table, action: int, only_free: bool = False) -> list[Attempt]:
+    """Each known card that an action could be about, with each target, in the order of choice.
+
+    With `only_free`, those are left out whose card cannot be picked up.
+    """
     kind, routes, only = table.design.actions[action]
-    if only is not None:
-        pile = pile_of(table, only)
-        return [Attempt(action, kind, only, *route) for route in routes if route[0] == pile]
-    found = [
-        Attempt(action, kind, card, source, target)
-        for source, target in routes
-        for card in table.known[source]
-    ]
-    return sorted(found, key=lambda each: (kind.targets.index(each.target), each.card))
+    if only is None:
+        found = [
+            Attempt(action, kind, card, source, target)
+            for source, target in routes
+            for card in (_free_cards(table, source) if only_free else table.known[source])
+        ]
+        if len(found) > 1:
+            found.sort(key=lambda each: (kind.targets.index(each.target), each.card))
+        return found
+    source = pile_of(table, only)
+    if only_free and only not in _free_cards(table, source):
+        return []
+    targets = table.design.targets_from[action].get(source, ())
+    return [Attempt(action, kind, only, source, target) for target in targets]
 
 
 def all_attempts(table: Table) -> Iterator[Attempt]:
@@ -239,9 +258,14 @@ def all_attempts(table: Table) -> Iterator[Attempt]:
         yield from attempts(table, action)
 
 
+def _free_cards(table: Table, pile: int) -> list[int]:
+    """The cards that can be picked up, were the pile uncovered."""
+    return table.known[pile] if table.design.piles[pile].runs else table.known[pile][-1:]
+
+
 def is_free(table: Table, attempt: Attempt) -> bool:
     """Whether its card can be picked up, were its pile uncovered."""
-    return table.design.piles[attempt.source].runs or attempt.card == table.top(attempt.source)
+    return attempt.card in _free_cards(table, attempt.source)
 
 
 def fits(table: Table, attempt: Attempt) -> bool:
@@ -272,7 +296,11 @@ def broken_rule(kind: Move, table: Table, *more: int) -> str:
 
 def meaning(table: Table, action: int) -> Attempt | None:
     """The card and the piles of an action that moves a card, if the rules allow it."""
-    for attempt in attempts(table, action):
+    return first_allowed(table, attempts(table, action, only_free=True))
+
+
+def first_allowed(table: Table, tried: list[Attempt]) -> Attempt | None:
+    for attempt in tried:
         if fits(table, attempt) and not objection(table, attempt):
             return attempt
     return None

@@ -118,15 +118,16 @@ def read_options(options: Any, size: int, known: Sequence[str]) -> Items | None:
         return None
     if not isinstance(options, Mapping):
         raise TypeError(f"options must be a dict, not {type(options).__name__}")
-    for name in options.keys() - _FOREIGN - {*known}:
-        raise ValueError(f"unknown option {name!r}; reset takes {', '.join(known)}")
+    for name in options:
+        if name not in known and name not in _FOREIGN:
+            raise ValueError(f"unknown option {name!r}; reset takes {', '.join(known)}")
     given = [k for k, v in options.items() if k.removesuffix("s") in _CHECKS and v is not None]
     if len(given) > 1:
         raise ValueError(f"give only one of the options {' and '.join(given)}")
     if not given:
         return None
     name = given[0]
-    value = options[given[0]]
+    value = options[name]
     if name in _CHECKS:
         return [_CHECKS[name](value)]
     if isinstance(value, str | Mapping | Set) or not isinstance(value, Sized) or len(value) != size:
