@@ -143,7 +143,7 @@ def deck_of(deal: int) -> tuple[int, ...]:
         >>> [card_text(card) for card in deck_of(17)[:3]]
         ['JD', 'KS', '7C']
     """
-    return tuple(decks_of(check_deals([deal]))[0].tolist())
+    return tuple(decks_of(np.array([check_deal(deal)], np.uint64))[0].tolist())
 
 
 def new_stream(seed: int) -> Array:

@@ -23,19 +23,27 @@ _IMMUTABLE = (str, int, type(None), np.dtype, np.number)
 def copy_attributes(original: T, memo: Memo) -> T:
     """A deep copy of an object that is no more than its attributes."""
     twin = memo[id(original)] = object.__new__(type(original))
-    vars(twin).update(_copy_values(vars(original), memo))
+    vars(twin).update(vars(original))
+    _replace_values(vars(twin), memo)
     return twin
 
 
-def _copy_values(attributes: dict[str, Any], memo: Memo) -> dict[str, Any]:
-    copied = attributes.copy()
-    for name, value in attributes.items():
+def _copy_dict(original: dict[Any, Any], memo: Memo) -> dict[Any, Any]:
+    if {*map(type, original)} != {str}:
+        return deepcopy(original, memo)
+    twin = memo[id(original)] = original.copy()
+    _replace_values(twin, memo)
+    return twin
+
+
+def _replace_values(values: dict[str, Any], memo: Memo) -> None:
+    """Replace each value with a deep copy of it."""
+    for name, value in values.items():
         if isinstance(value, _IMMUTABLE):
             continue
         if id(value) not in memo:
             memo[id(value)] = _COPIERS.get(type(value), deepcopy)(value, memo)
-        copied[name] = memo[id(value)]
-    return copied
+        values[name] = memo[id(value)]
 
 
 def _copy_generator(generator: np.random.Generator, memo: Memo) -> np.random.Generator:
@@ -48,6 +56,8 @@ def _copy_generator(generator: np.random.Generator, memo: Memo) -> np.random.Gen
 
 
 _COPIERS: dict[type, Callable[[Any, Memo], Any]] = {
+    dict: _copy_dict,
+    np.ndarray: np.ndarray.__deepcopy__,
     Box: copy_attributes,
     Discrete: copy_attributes,
     Renderer: lambda renderer, _: copy(renderer),  # which leaves out its window

@@ -3,12 +3,23 @@
 import os
 import time
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pygame
 
-from solitaire_env.core.scene import CARD_HEIGHT, CARD_WIDTH, HEIGHT, WIDTH, Caption, Move, Scene
-from solitaire_env.kernels import Array
+from solitaire_env.core.scene import (
+    CARD_HEIGHT,
+    CARD_WIDTH,
+    HEIGHT,
+    WIDTH,
+    Caption,
+    Card,
+    Move,
+    Scene,
+    Space,
+)
+from solitaire_env.kernels import Array, kernel
 from solitaire_env.render.svg import (
     FELT,
     FIGURES,
@@ -35,6 +46,7 @@ _FINE = 4  # cards are drawn this many times too large, then shrunk to smooth th
 _CAPITALS = 0.5  # their share of the size of pygame's own font
 _BAND = 48  # the height of a caption below the table
 _BAND_COLOUR = "#10301f"
+_RGB_MASKS = (0xFF0000, 0x00FF00, 0x0000FF, 0)
 
 
 def _draw(surface: pygame.Surface, shape: Shape, scale: int = 1) -> None:
@@ -71,6 +83,12 @@ def _lettering(text: str, size: int, colour: str) -> tuple[pygame.Surface, int]:
     return font.render(text, True, colour), font.get_ascent()
 
 
+@lru_cache(maxsize=4096)
+def _picture_of(kind: type[Card | Space], fields: tuple[Any, ...]) -> pygame.Surface:
+    """A card or a space with these fields after its `x` and `y`."""
+    return _card_sized(*shapes_of(kind(0, 0, *fields)))
+
+
 @lru_cache(maxsize=1024)
 def _card_sized(*shapes: Shape) -> pygame.Surface:
     surface = pygame.Surface((_FINE * CARD_WIDTH, _FINE * CARD_HEIGHT), pygame.SRCALPHA)
@@ -83,7 +101,7 @@ def _card_sized(*shapes: Shape) -> pygame.Surface:
 def paint(scene: Scene, outcome: str, caption: str | None = None) -> Array:
     """`[height, WIDTH, 3]` bytes. A caption adds a band below the table."""
     height = HEIGHT if caption is None else HEIGHT + _BAND
-    table = pygame.Surface((WIDTH, height))
+    table = pygame.Surface((WIDTH, height), 0, 32, _RGB_MASKS)
     table.fill(FELT, (0, 0, WIDTH, HEIGHT))
     table.fill(_BAND_COLOUR, (0, HEIGHT, WIDTH, _BAND))
     for item in scene:
@@ -91,14 +109,24 @@ def paint(scene: Scene, outcome: str, caption: str | None = None) -> Array:
             for shape in shapes_of(item):
                 _draw(table, shape._replace(x=item.x, y=item.y))
         elif not isinstance(item, Move):
-            table.blit(_card_sized(*shapes_of(item)), (item.x, item.y))
+            table.blit(_picture_of(type(item), item[2:]), (item.x, item.y))
     _draw(table, banner(outcome))
     if caption:
         _draw(table, Text(caption, WIDTH / 2, HEIGHT + _BAND / 2, 17, WHITE))
     # Cards blend 20 times as fast on four bytes a pixel, so only the result is packed into three.
     pixels = np.empty((height, WIDTH, 3), np.uint8)
-    pygame.image.frombuffer(pixels.data, (WIDTH, height), "RGB").blit(table, (0, 0))
+    _pack(np.frombuffer(table.get_buffer(), np.uint32), pixels.reshape(-1))
     return pixels
+
+
+@kernel
+def _pack(pixels: Array, out: Array) -> None:
+    """pygame's own conversions take three times as long, or more."""
+    for i in range(len(pixels)):
+        at = np.uint64(3 * i)
+        out[at] = pixels[i] >> 16
+        out[at + np.uint64(1)] = pixels[i] >> 8
+        out[at + np.uint64(2)] = pixels[i]
 
 
 class Window:

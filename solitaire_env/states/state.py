@@ -13,7 +13,7 @@ from solitaire_env.kernels import Array, Record, brief_kernel
 from solitaire_env.kernels.bits import has, members_of
 from solitaire_env.render.svg import state_svg
 from solitaire_env.text.decks import Deck, check_deck
-from solitaire_env.utils.errors import IllegalMoveError, check_integer
+from solitaire_env.utils.errors import IllegalMoveError, check_integer, check_integers
 
 STATE_VERSION = 1
 
@@ -100,8 +100,8 @@ class State:
         if self.version != STATE_VERSION:
             raise ValueError(f"this state has version {self.version!r}: upgrade solitaire-env")
         game = self._game
-        actions = (check_integer("an action", a, 0, game.actions - 1) for a in self.actions)
-        vars(self).update(game=game.name, deck=check_deck(self.deck), actions=tuple(actions))
+        actions = check_integers("an action", self.actions, 0, game.actions - 1)
+        vars(self).update(game=game.name, deck=check_deck(self.deck), actions=actions)
         # `aces` has a field of its own, so that equal states have equal fields.
         changed = dict(self.variant.changed)
         changed.pop("aces", None)

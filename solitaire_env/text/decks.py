@@ -19,7 +19,7 @@ from solitaire_env.core.deals import check_deal, deck_of
 from solitaire_env.core.game import Game, load_game
 from solitaire_env.core.registry import IDS
 from solitaire_env.text.solvitaire import layouts_in
-from solitaire_env.utils.errors import check_integer
+from solitaire_env.utils.errors import check_integers
 from solitaire_env.utils.files import Line, Skipped, decode, numbered_lines, on_line, read_text
 
 MAX_DECK_CHARACTERS = 10_000
@@ -69,7 +69,7 @@ def check_deck(deck: Any) -> Deck:
     cards = list(islice(deck, MAX_DECK_CHARACTERS))
     if cards and all(isinstance(card, str) for card in cards):
         return parse_deck(" ".join(cards))
-    return _check_complete([check_integer("a card in a deck", card, 0, 51) for card in cards], [])
+    return _check_complete([*check_integers("a card in a deck", cards, 0, 51)], [])
 
 
 def parse_deck(text: str, game: str | None = None, skipped: Skipped | None = None) -> Deck:

@@ -2,7 +2,7 @@
 
 import operator
 import reprlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from importlib.util import find_spec
 from typing import Any
 
@@ -50,3 +50,11 @@ def check_integer(name: str, value: Any, low: int, high: int) -> int:
     if not low <= number <= high:
         raise ValueError(f"{name} must be from {low:,} to {high:,}, not {reprlib.repr(number)}")
     return number
+
+
+def check_integers(name: str, values: Iterable[Any], low: int, high: int) -> tuple[int, ...]:
+    """`check_integer` for each value. `name` is that of one of them."""
+    given = tuple(values)
+    if {*map(type, given)} == {int} and low <= min(given) and max(given) <= high:
+        return given  # the usual case, in a tenth of the time
+    return tuple(check_integer(name, value, low, high) for value in given)
