@@ -72,6 +72,11 @@ def lift(table, card, hand):
     move(table, card, HEAP if rank(card) + rank(held) == 13 else HAND)
 
 
+def is_king(table, card, hand):
+    """A hint for the solver: a king is no card's partner, so taking it only frees others."""
+    return rank(card) == KING
+
+
 def hand_is_empty(table):
     """The card in the hand needs its partner first."""
     return height(table, HAND) == 0
@@ -81,9 +86,9 @@ def cleared(table):
     return 28 - cards_in(table, PLACES)
 
 
-game.move((*PLACES, WASTE), HAND, fits=adds_up, rules=has_a_partner, effect=lift)
+game.move((*PLACES, WASTE), HAND, fits=adds_up, rules=has_a_partner, effect=lift, safe=is_king)
 game.turn(WASTE, rules=hand_is_empty)
-GAME = game.build(score=cleared, wins_at=28, longest=52 + 24)
+GAME = game.build(score=cleared, wins_at=28, longest=52 + 24, hints_proved=True)
 register("pyramid-13", "examples/Pyramid13-v0", __name__)
 
 if __name__ == "__main__":

@@ -222,7 +222,7 @@ def search_for(game: Game) -> Search:
     if some line was longer than `game.longest`.
     """
     depth_first = _depth_first(game)
-    loosen = getattr(game.pruning, "loosen", None)
+    loosen: Any = getattr(game.pruning, "loosen", None)
 
     @compiled
     def search(workspace: Workspace, budget: int, best: bool, stop: Array) -> int:

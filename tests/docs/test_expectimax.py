@@ -52,6 +52,15 @@ def test_it_agrees_with_the_compiled_endgame_in_any_order_of_the_cards(game, ski
         assert [win_chance(twins[i]) for i in range(3)] == pytest.approx([exact[row]] * 3)
 
 
+def test_deal_93_of_play_or_discard_has_one_chance_in_any_order():
+    sim = Simulator("play-or-discard", deals=[93])
+    while sim.hidden_cards().sum() > 4:
+        sim.step([1])
+    twins = sim[[0] * 8]
+    twins.resample(0)
+    assert [recipe()["win_chance"](twins[i]) for i in range(8)] == pytest.approx([2 / 3] * 8)
+
+
 def test_it_tries_every_order_of_three_cards_that_vegas_turns():
     scope, seen = recipe(), []
     scope["win_chance"] = lambda after: seen.append(after.observe("cards").tobytes()) or 0

@@ -95,7 +95,8 @@ class TurnLeaves(Trees):
     def best(self, values: Array) -> Array:
         """`[B]`: the index of each game's best leaf, by these `[N]` values, which are 0 or more."""
         nodes = self._starts[:-1, 0] + self.backed_up(values).best["best"]
-        return np.searchsorted(self._leaves, nodes)
+        indices: Array = np.searchsorted(self._leaves, nodes)
+        return indices
 
     def after(self, leaves: Array) -> tuple[Simulator, Array]:
         """Play the actions that lead to each of `[K]` leaves, with the hidden cards as they lie.
