@@ -73,7 +73,7 @@ MASK_REMEDIES = (
 
 
 class View(NamedTuple):
-    """What the players see, one row a game."""
+    """What the players see: `obs` `[B, size]`, `masks` `[B, num_actions]` and `scores` `[B]`."""
 
     obs: Array
     masks: Array
@@ -81,7 +81,7 @@ class View(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """What a step led to, one row a game."""
+    """What a step led to: the next `View`, and five arrays of shape `[B]`."""
 
     view: View
     rewards: Array
@@ -141,10 +141,10 @@ class Batch:
 
     def _equip(self) -> None:
         """Set all that a pickle leaves out, and that a copy must not share."""
-        self.encoding = encoding = self.game.encodings[self.settings.obs]
+        self.encoding = self.game.encodings[self.settings.obs]
         self.kernels = steps.steps_for(self.game)
         self._lock = RLock()
-        self._observations = Buffers((self.size, encoding.size), encoding.dtype)
+        self._observations = Buffers((self.size, self.encoding.size), self.encoding.dtype)
         self._everyone = np.arange(self.size)
         self._warned = False
 
@@ -253,7 +253,7 @@ class Batch:
         return view
 
     def step(self, actions: Any, *, autoreset: bool) -> Outcome:
-        """Take one action a game. One that has ended ignores it, and restarts with `autoreset`."""
+        """Take `[B]` actions. An ended game ignores its own, and `autoreset` restarts it."""
         outcome = self._step(actions, autoreset)
         if not self._warned and np.count_nonzero(outcome.truncated):
             self.warn_of_illegal_moves()
@@ -318,7 +318,7 @@ class Batch:
         return self._look(self.observer, self._blank())
 
     def observe(self, obs: str) -> Array:
-        """The games in play, in any encoding."""
+        """`[B, size]`: the games in play, in any encoding."""
         self.require_started("observe")
         observer = observer_of(self.game, obs)
         encoding = self.game.encodings[obs]
@@ -332,12 +332,12 @@ class Batch:
             return Simulator._of_episodes(self.game, self.settings, self.threads, self.episodes)
 
     def action_masks(self) -> Array:
-        """Which actions are legal in each game, as bools."""
+        """`[B, num_actions]` bools: which actions are legal in each game."""
         self.require_started("action_masks")
         return masks_of(self.episodes["mask"], self.game.actions)
 
     def sample_actions(self) -> Array:
-        """A uniformly random legal action for each game."""
+        """`[B]`: a uniformly random legal action for each game."""
         self.require_started("sample_actions")
         actions = np.empty(self.size, np.int64)
         with self._lock:
@@ -350,7 +350,7 @@ class Batch:
         return [deal if numbered else None for deal, numbered in pairs]
 
     def moves(self) -> tuple[Array, Array]:
-        """How many moves each episode has made, and those moves as rows padded with zeros.
+        """Each episode's number of moves `[B]`, and the moves `[B, longest]`, padded with zeros.
 
         Forced moves count. The moves that led to a state from which it started do not.
         """

@@ -135,7 +135,8 @@ class Starts:
                 raise ValueError("weights need starts to weigh")
             self.items = np.empty(0, np.uint64)
             self._allowed = np.empty(0, bool)
-            self.pool = self._all = pool_of(game, self.items)
+            self._all = pool_of(game, self.items)
+            self.pool = self._all
             return
         items = self.items
         everything = self._all

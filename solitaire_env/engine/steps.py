@@ -246,7 +246,7 @@ def steps_for(game: Game) -> Steps:
     return Steps(restart, first_fault, step, step_one)
 
 
-_CHOICES_SALT = np.uint64(0x5851F42D4C957F2D)  # parts a seed's two streams
+_CHOICES_SALT = np.uint64(0x5851F42D4C957F2D)  # so that a seed's two streams differ
 
 
 def new_episodes(game: Game, size: int, settings: Settings, max_steps: int) -> Array:
@@ -272,6 +272,7 @@ def check_mask(mask: Any, size: int) -> Array:
 
 
 def moves_of(episodes: Array) -> tuple[Array, Array]:
+    """As `Batch.moves`: the counts `[B]`, and the moves `[B, longest]`."""
     first = episodes["first_move"].astype(np.int64)
     history = episodes["history"]
     counts = episodes["moves"] - first

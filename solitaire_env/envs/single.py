@@ -42,7 +42,8 @@ class SolitaireEnv(gymnasium.Env[Array, Any]):
     metadata = RENDER_METADATA
 
     def __init__(self, game: str, render_mode: str | None = None, **keywords: Any) -> None:
-        self.batch = batch = Batch(load_game(game), 1, keywords)
+        batch = Batch(load_game(game), 1, keywords)
+        self.batch = batch
         batch.seed(self.np_random_seed)
         self.render_mode = render_mode
         self.observation_space = batch.observation_space()
@@ -120,7 +121,7 @@ class SolitaireEnv(gymnasium.Env[Array, Any]):
         return obs, reward, terminated, truncated, info_of(mask, score, won, illegal)
 
     def action_masks(self) -> Array:
-        """Which actions are legal, as bools. sb3-contrib calls this."""
+        """`[num_actions]` bools: which actions are legal. sb3-contrib calls this."""
         mask: Array = self.batch.action_masks()[0]
         return mask
 
@@ -131,7 +132,7 @@ class SolitaireEnv(gymnasium.Env[Array, Any]):
         return sample_one(self.batch.episodes)
 
     def observe(self, obs: str) -> Array:
-        """The game in play in any encoding, such as "revealed" for a critic."""
+        """`[size]`: the game in play in any encoding, such as "revealed" for a critic."""
         observation: Array = self.batch.observe(obs)[0]
         return observation
 

@@ -63,9 +63,9 @@ class SolitaireVectorEnv(VectorEnv[Array, Any, Array]):
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
         self.render_mode = render_mode
         self._renderer = Renderer(self.batch.game, render_mode)
-        self.single_observation_space = single = self.batch.observation_space()
+        self.single_observation_space = self.batch.observation_space()
         self.single_action_space = Discrete(self.batch.game.actions)
-        self.observation_space = _stacked(single, self.num_envs)
+        self.observation_space = _stacked(self.single_observation_space, self.num_envs)
         self.action_space = MultiDiscrete(np.full(self.num_envs, self.batch.game.actions))
 
     @property
@@ -145,15 +145,15 @@ class SolitaireVectorEnv(VectorEnv[Array, Any, Array]):
         return view.obs, rewards, terminated, truncated, infos
 
     def action_masks(self) -> Array:
-        """Which actions are legal in each game, as bools."""
+        """`[B, num_actions]` bools: which actions are legal in each game."""
         return self.batch.action_masks()
 
     def sample_actions(self) -> Array:
-        """A uniformly random legal action for each game."""
+        """`[B]`: a uniformly random legal action for each game."""
         return self.batch.sample_actions()
 
     def observe(self, obs: str) -> Array:
-        """The games in play in any encoding, such as "revealed" for a critic."""
+        """`[B, size]`: the games in play in any encoding, such as "revealed" for a critic."""
         return self.batch.observe(obs)
 
     def simulator(self) -> Simulator:
@@ -239,7 +239,8 @@ class SolitaireVectorEnv(VectorEnv[Array, Any, Array]):
 def _stacked(single: Box, rows: int) -> Box:
     """`batch_space(single, rows)`, with views in place of four arrays as large as a batch."""
     space = Box(single.low[None], single.high[None], dtype=single.low.dtype.type)
-    space._shape = shape = (rows, *single.shape)
+    shape = (rows, *single.shape)
+    space._shape = shape
     for name in ("low", "high", "bounded_below", "bounded_above"):
         # Not broadcast_to: its views are read-only, which makes TorchRL warn.
         row = getattr(single, name).copy()

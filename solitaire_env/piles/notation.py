@@ -190,8 +190,8 @@ def _typed_table(table: Table, text: str) -> Table:
         if number in design.final and not table.face_down[number]:
             _check_built(design, number, table.known[number])
     if exposed := exposed_face_down(table):
-        pile = design.piles[exposed[0]]
-        raise ValueError(f"{pile.called} is uncovered: turn its card, and name it")
+        uncovered = design.piles[exposed[0]]
+        raise ValueError(f"{uncovered.called} is uncovered: turn its card, and name it")
     if design.check:
         design.check(table)
     return table

@@ -213,14 +213,16 @@ def table_of(design: Design, position: Record) -> Table:
     packed = position["table"]
     table = Table(design, packed["chosen"].tolist()[: len(design.keywords)])
     piles = len(design.piles)
-    table.face_down = face_down = packed["face_down"].tolist()[:piles]
-    table.redeals = int(packed["redeals"])
+    face_down = packed["face_down"].tolist()[:piles]
     heights = packed["height"].tolist()
-    table.known = known = [[NO_CARD] * (heights[pile] - face_down[pile]) for pile in range(piles)]
+    known = [[NO_CARD] * (heights[pile] - face_down[pile]) for pile in range(piles)]
     levels = packed["level"].tolist()
     for card, pile in enumerate(packed["pile"].tolist()[:52]):
         if pile != NO_PILE:
             known[pile][levels[card] - face_down[pile]] = card
+    table.known = known
+    table.face_down = face_down
+    table.redeals = int(packed["redeals"])
     return table
 
 

@@ -84,9 +84,10 @@ def _lettering(text: str, size: int, colour: str) -> tuple[pygame.Surface, int]:
 
 
 @lru_cache(maxsize=4096)
-def _picture_of(kind: type[Card | Space], fields: tuple[Any, ...]) -> pygame.Surface:
+def _picture_of(is_card: bool, fields: tuple[Any, ...]) -> pygame.Surface:
     """A card or a space with these fields after its `x` and `y`."""
-    return _card_sized(*shapes_of(kind(0, 0, *fields)))
+    item = Card(0, 0, *fields) if is_card else Space(0, 0, *fields)
+    return _card_sized(*shapes_of(item))
 
 
 @lru_cache(maxsize=1024)
@@ -109,13 +110,13 @@ def paint(scene: Scene, outcome: str, caption: str | None = None) -> Array:
             for shape in shapes_of(item):
                 _draw(table, shape._replace(x=item.x, y=item.y))
         elif not isinstance(item, Move):
-            table.blit(_picture_of(type(item), item[2:]), (item.x, item.y))
+            table.blit(_picture_of(isinstance(item, Card), item[2:]), (item.x, item.y))
     _draw(table, banner(outcome))
     if caption:
         _draw(table, Text(caption, WIDTH / 2, HEIGHT + _BAND / 2, 17, WHITE))
     # Cards blend 20 times as fast on four bytes a pixel, so only the result is packed into three.
     pixels = np.empty((height, WIDTH, 3), np.uint8)
-    _pack(np.frombuffer(table.get_buffer(), np.uint32), pixels.reshape(-1))
+    _pack(np.asarray(table.get_buffer()).view(np.uint32), pixels.reshape(-1))
     return pixels
 
 

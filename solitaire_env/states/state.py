@@ -53,7 +53,8 @@ def _player(game: Game) -> Callable[[Array, Array, bytes], tuple[int, int, bool,
         position = out[0]
         played = 0
         while played < len(actions) and has(legal(position), actions[played]):
-            play(position, np.int64(actions[played]))
+            action: Any = np.int64(actions[played])  # as other callers have it: compiled once
+            play(position, action)
             played += 1
         return played, legal(position) & every_action, bool(won(position)), score(position)
 
