@@ -5,6 +5,7 @@ A step counts the observation, the mask, the reward, resets and choosing a rando
 
 import os
 from functools import partial
+from time import process_time
 
 import peers
 from timing import ENCODINGS, GAMES, installed, machine, seconds_a_call, table, vector_step
@@ -15,7 +16,8 @@ BASELINE = "Gymnasium CartPole-v1"
 
 def measure(size, makers):
     """Steps a second, by name."""
-    return {name: size / time for name, time in seconds_a_call(dict(installed(makers))).items()}
+    times = seconds_a_call(dict(installed(makers)), clock=process_time)
+    return {name: size / time for name, time in times.items()}
 
 
 def ratio(rates, name):

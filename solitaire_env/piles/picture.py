@@ -151,8 +151,9 @@ def _moves(table: Table, piles: dict[int, list[_Item]]) -> list[items.Move]:
             onto = ends.get(kind.targets[0]) if len(kind.targets) == 1 else None
             moves.append(items.Move(action, ends[STOCK], onto, _redeal(table, kind)))
         tried = plain.attempts(table, action, only_free=True)
-        taken = plain.first_allowed(table, tried)
-        for card, target, note in _tries(table, tried, taken):
+        fitting = [each for each in tried if plain.fits(table, each)]
+        taken = plain.first_allowed(table, fitting)
+        for card, target, note in _tries(table, tried, fitting, taken):
             moves.append(items.Move(action, places[card], ends.get(target), note))
         for card, target, note in _shifts(table, taken):
             shifts.append(items.Move(action, places[card], ends.get(target), note))
@@ -183,20 +184,22 @@ def _shifts(table: Table, taken: Attempt | None) -> list[tuple[int, int, str]]:
     return [(shifted, target, f"that freed {card_text(taken.card)}, which went {where}")]
 
 
-def _tries(table: Table, tried: list[Attempt], taken: Attempt | None) -> list[tuple[int, int, str]]:
+def _tries(
+    table: Table, tried: list[Attempt], fitting: list[Attempt], taken: Attempt | None
+) -> list[tuple[int, int, str]]:
     """The card, the target and a note for each way to ask for an action.
 
-    `taken` is the one of its attempts that it means. If there is none, these are the ways that its
-    refusal is about.
+    `tried` are its attempts, `fitting` those whose card fits, and `taken` the one that it means.
+    If it is illegal, these are the ways that its refusal is about.
     """
     if taken:
         note = f"the rules take the first {table.design.piles[taken.target].kind} that fits"
         return [
             (each.card, each.target, "" if each.target in (taken.source, taken.target) else note)
-            for each in tried
+            for each in fitting
             if not plain.objection(table, each) and stands_for(table, each)
         ]
-    likely = [each for each in tried if len(tried) == 1 or plain.fits(table, each)]
+    likely = tried if len(tried) == 1 else fitting
     if not likely and len({each.card for each in tried}) == 1:
         return [(tried[0].card, NO_PILE, "")]
     return [(each.card, each.target, "") for each in likely]

@@ -2,7 +2,7 @@
 
 import os
 import time
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -72,15 +72,21 @@ def _draw(surface: pygame.Surface, shape: Shape, scale: int = 1) -> None:
         surface.blit(letters, (x - letters.get_width() / 2, baseline - ascent))
 
 
-@lru_cache(maxsize=1024)
 def _lettering(text: str, size: int, colour: str) -> tuple[pygame.Surface, int]:
-    """A line of text, and its height above the baseline.
+    """A line of text, and its height above the baseline."""
+    try:
+        ascent = _font(size).get_ascent()
+    except pygame.error:  # the user has quit pygame, which closes every font
+        _font.cache_clear()
+        ascent = _font(size).get_ascent()
+    return _font(size).render(text, True, colour), ascent
 
-    Opening a font takes a millisecond, and one that is kept dies when a user quits pygame.
-    """
+
+@cache
+def _font(size: int) -> pygame.font.Font:
+    """A font keeps the letters that it has drawn, and a new one takes a millisecond for a line."""
     pygame.font.init()
-    font = pygame.font.Font(None, size)
-    return font.render(text, True, colour), font.get_ascent()
+    return pygame.font.Font(None, size)
 
 
 @lru_cache(maxsize=4096)

@@ -45,6 +45,22 @@ def test_every_move_gives_a_new_frame_of_the_same_size(game):
     assert len({frame.tobytes() for frame in frames}) == len(frames)
 
 
+def test_a_frame_is_red_green_and_blue_and_owns_its_pixels():
+    frame = picture(State.new("pyramid", deal=0), "a caption")
+    assert frame[0, 0].tolist() == [0x1D, 0x6B, 0x42]  # the felt
+    assert frame[-1, -1].tolist() == [0x10, 0x30, 0x1F]  # the caption's band
+    assert frame.flags.owndata and frame.flags.writeable
+
+
+def test_frames_are_the_same_after_a_user_has_quit_pygame():
+    state = State.new("pyramid", deal=0)
+    before = picture(state, "a caption")
+    import pygame
+
+    pygame.quit()
+    assert np.array_equal(picture(state, "a caption"), before)
+
+
 @pytest.mark.parametrize("mode", ["ansi", "rgb_array"])
 def test_vector_frames_are_the_single_ones(mode):
     envs, env = make_vec("scorpion", 2, render_mode=mode), make("scorpion", render_mode=mode)
