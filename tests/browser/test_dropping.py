@@ -130,23 +130,15 @@ def test_a_legal_card_is_taken_well_below_its_column(player, game, deal):
 
 def test_picking_one_card_of_klondikes_stock_and_then_another_picks_the_other(player):
     player.load(state := after("klondike", 28, draw=1))
-    stock = [int(card) for card in state.position["stock"]]
-    table = Gestures(state)
-    answers = {}
-    for number in stock:
-        try:
-            answers[number] = state.describe(table.move_meant(where(state, number)).action)
-        except IllegalMoveError as error:
-            answers[number] = str(error)
-    first = next(number for number in stock if answers[number].endswith("choose one"))
-    others = [number for number in stock if not answers[number].endswith("choose one")]
-    stuck = [number for number in others if number not in state.legal]
-    playable = next(number for number in others if number in state.legal)
-    for second in (stuck[0], stuck[-1], playable):  # in both rows
-        player.press(*player.point(where(state, first)))
+    for second, words in [
+        ("4C", "4♣ goes only on 5♦ or 5♥"),
+        ("QD", "Q♦ goes only on K♣ or K♠"),  # in the other row
+        ("TC", "1. 10♣ on J♦"),
+    ]:
+        player.press(*player.point(card(state, "AC")))
         expect(player.status).to_have_text("Choose one of the lit places.")
-        player.press(*player.point(where(state, second)))
-        expect(player.status).to_contain_text(with_symbols(answers[second]))
+        player.press(*player.point(card(state, second)))
+        expect(player.status).to_contain_text(words)
 
 
 def test_refusals_give_the_whole_rule_and_name_only_what_the_table_shows(player):
