@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from solitaire_agents.runs.plan import make_plan
     from solitaire_agents.runs.run import Run
     from solitaire_agents.training.loop import resume, train
-    from solitaire_agents.training.saving import save_agent
+    from solitaire_agents.training.sb3_export import save_agent
     from solitaire_agents.training.seeds import train_seeds
 
 __all__ = [
@@ -79,7 +79,7 @@ _LAZY = {
     "Run": "runs.run",
     "resume": "training.loop",
     "train": "training.loop",
-    "save_agent": "training.saving",
+    "save_agent": "training.sb3_export",
     "train_seeds": "training.seeds",
 }
 

@@ -38,12 +38,12 @@ def legal_in(game: Game) -> Callable[[Record], int]:
 
 
 def mover(
-    game: Game, note: Callable[[Record, int], None]
+    game: Game, on_move: Callable[[Record, int], None]
 ) -> Callable[[Record, int, bool, int], float]:
-    """The compiled `move(table, action, skip_forced, reward)`, which returns the reward.
+    """The compiled `move(table, action, skip_forced, reward_kind)`, which returns the reward.
 
-    `table` has the fields `position`, `mask` and `moves`. `note(table, action)` hears of each
-    move, forced ones too, before it is counted. `reward` is an index into REWARDS.
+    `table` has the fields `position`, `mask` and `moves`. `on_move(table, action)` is called for
+    each move, forced ones too, before it is counted. `reward_kind` is an index into REWARDS.
     """
     play = game.rules.play
     won = game.rules.won
@@ -53,24 +53,24 @@ def mover(
     too_long = game_too_long(game)
 
     @compiled
-    def move(table: Record, action: int, skip_forced: bool, reward: int) -> float:
+    def move(table: Record, action: int, skip_forced: bool, reward_kind: int) -> float:
         progress = 0.0
         while True:
             if table.moves >= longest:
                 raise RuntimeError(too_long)
-            note(table, action)
+            on_move(table, action)
             table.moves += 1
             progress += play(table.position, action)
             table.mask = legal(table.position)
             if not skip_forced or count(table.mask) != 1:
                 break
             action = lowest(table.mask)
-        paid = progress if reward == _PROGRESS else 0.0
+        reward = progress if reward_kind == _PROGRESS else 0.0
         if table.mask == 0:
-            paid += won(table.position)
-            if reward == _SCORE:
-                paid += score(table.position)
-        return paid
+            reward += won(table.position)
+            if reward_kind == _SCORE:
+                reward += score(table.position)
+        return reward
 
     return move
 

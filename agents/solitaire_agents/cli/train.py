@@ -216,7 +216,7 @@ def _train_one(
     print(f"Trained {run.steps:,} steps in {run.seconds:.0f} s. See {curve}.")
     if eval_deals:
         print()
-        print(evaluate([folder, *baselines_of(plan.game)[:-1]], plan.game, eval_deals))
+        print(evaluate([folder, *baselines_of(plan.game)], plan.game, eval_deals))
 
 
 def _stamp(folder: Path) -> dict[str, int]:

@@ -23,12 +23,12 @@ from solitaire_env.text.replies import ONLY_REASONING
 CHUNK = 500
 
 
-class Played(NamedTuple):
+class PlayResult(NamedTuple):
     games: Array  # a record for each item
     seconds: float  # CPU time of all workers together, without compiling
 
 
-def figures_of(game: Game) -> list[str]:
+def counted_fields(game: Game) -> list[str]:
     """The fields of a game's record. `choices` and `discards` are 0 if it has no discards."""
     counts = [name for each in game.statistics.values() for name in (each.chances, each.taken)]
     names = ["won", "score", "moves", "illegal_moves", "choices", "discards", *counts, "no_actions"]
@@ -42,7 +42,7 @@ def play_deals(
     seed: int = 0,
     workers: Workers | None = None,
     progress: Progress = lambda games: None,
-) -> Played:
+) -> PlayResult:
     """Play one game on each item. `progress` is called with the number that have just ended."""
     keywords = {**keywords, "obs": agent.obs}
     if isinstance(agent, ChatAgent) and plays_at_its_own_pace(agent):
@@ -50,24 +50,24 @@ def play_deals(
     task = partial(_play_chunk, agent, keywords, seed)
     chunks = (workers or Workers()).map(task, items, CHUNK, progress)
     games = np.concatenate([chunk.games for chunk in chunks])
-    return Played(games, sum(chunk.seconds for chunk in chunks))
+    return PlayResult(games, sum(chunk.seconds for chunk in chunks))
 
 
 def _play_chunk(
     agent: Agent, keywords: dict[str, Any], seed: int, index: int, items: Items, progress: Progress
-) -> Played:
+) -> PlayResult:
     agent.seed(derived_seed(seed, index) + agent.own_seed)
     batch = Batch(agent.game, len(items), keywords)
     with stopwatch(time.process_time) as elapsed:
         games = _play_batch(agent, batch, items, progress)
-    return Played(games, elapsed.seconds)
+    return PlayResult(games, elapsed.seconds)
 
 
 def _play_batch(agent: Agent, batch: Batch, items: Items, progress: Progress) -> Array:
     """A numpy record of each item's game. A forfeited one was lost before the rules ended it."""
     game = agent.game
     wider = {"won": np.bool_, "score": np.int32, "no_actions": np.uint16}
-    figures = [(name, wider.get(name, np.uint8)) for name in figures_of(game)]
+    figures = [(name, wider.get(name, np.uint8)) for name in counted_fields(game)]
     fields = [*figures, ("forfeited", np.bool_), ("history", np.uint8, (game.longest,))]
     games = np.zeros(len(items), fields)
     for asked, masks, actions, outcome, ended in play_steps(agent, batch, batch.reset(None, items)):
@@ -90,7 +90,7 @@ def _play_batch(agent: Agent, batch: Batch, items: Items, progress: Progress) ->
 
 def _play_chats(
     agent: ChatAgent, items: Items, keywords: dict[str, Any], progress: Progress
-) -> Played:
+) -> PlayResult:
     """Its records also count some kinds of reply, and the tokens if every reply told them."""
     play_batch = partial(_play_batch, progress=lambda games: None)
     chats = play_chats(agent, items, keywords, play_batch, progress)
@@ -109,4 +109,4 @@ def _play_chats(
     games = require_fields(played, [*played.dtype.descr, *((name, np.int64) for name in counts)])
     for name, values in counts.items():
         games[name] = values
-    return Played(games, sum(turn.seconds for each in transcripts for turn in each.turns))
+    return PlayResult(games, sum(turn.seconds for each in transcripts for turn in each.turns))

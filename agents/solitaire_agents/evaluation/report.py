@@ -18,7 +18,7 @@ from rich.text import Text
 
 from solitaire_agents.evaluation.deals import clusters_of, deal_name, first_state
 from solitaire_agents.evaluation.judged import Judgement
-from solitaire_agents.evaluation.play import figures_of
+from solitaire_agents.evaluation.play import counted_fields
 from solitaire_agents.evaluation.statistics import Interval, mean_text, with_interval
 from solitaire_agents.evaluation.table import Ceiling, Difference, Row, Table
 from solitaire_agents.runs.run import Curve
@@ -275,7 +275,7 @@ class Report(Results):
     def games_of(self, agent: str) -> dict[str, list[Any]]:
         """One agent's part of `rows`, as columns."""
         results = self.games[agent]
-        figures = [name for name in figures_of(load_game(self.game)) if name != "no_actions"]
+        figures = [name for name in counted_fields(load_game(self.game)) if name != "no_actions"]
         columns = {
             "agent": [agent] * len(results),
             "deal": list(map(deal_name, self.items)),

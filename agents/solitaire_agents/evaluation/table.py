@@ -139,7 +139,7 @@ class Difference:
 class Table:
     """A game for each player on each deal. A player is a fixed agent, or one seed of a setting.
 
-    Each method takes `seeds`: the names of the players whose mean is wanted.
+    Each method takes `players`: the names of those whose mean is wanted.
     """
 
     game: Game
@@ -148,36 +148,36 @@ class Table:
     clusters: Array | None  # [games]
     judgement: Judgement | None
 
-    def of(self, seeds: Sequence[str], figure: str) -> Array:
-        """One figure of the games, such as "won" or "score", as `[seeds, games]`."""
-        return np.array([self.games[name][figure] for name in seeds])
+    def of(self, players: Sequence[str], figure: str) -> Array:
+        """One figure of the games, such as "won" or "score", as `[players, games]`."""
+        return np.array([self.games[name][figure] for name in players])
 
-    def row(self, name: str, seeds: Sequence[str], baseline: str | None = None) -> Row:
-        """A `Row` called `name`, with the figures of all the games of `seeds`."""
-        won = self.of(seeds, "won")
-        scores = self.of(seeds, "score")
+    def row(self, name: str, players: Sequence[str], baseline: str | None = None) -> Row:
+        """A `Row` called `name`, with the figures of all the games of `players`."""
+        won = self.of(players, "won")
+        scores = self.of(players, "score")
         estimates = {
             "share_of_winnable": self._share_of_winnable(won),
-            "adjusted_win_rate": self._adjusted(seeds),
+            "adjusted_win_rate": self._adjusted(players),
         }
         for role, other in (("random", "random"), ("baseline", baseline)):
-            if other is not None and other not in seeds:
-                estimates[f"over_{role}"] = self._paired_difference(seeds, [other])
-                estimates[f"adjusted_over_{role}"] = self._adjusted(seeds, [other])
+            if other is not None and other not in players:
+                estimates[f"over_{role}"] = self._paired_difference(players, [other])
+                estimates[f"adjusted_over_{role}"] = self._adjusted(players, [other])
         figures: dict[str, Any] = {}
         for key, estimate in estimates.items():
             figures[key], figures[f"{key}_ci"] = estimate
         for kind in ("prompt_tokens", "completion_tokens"):
-            if all(kind in (self.games[each].dtype.names or ()) for each in seeds):
-                figures[kind] = self._total(seeds, kind)
+            if all(kind in (self.games[each].dtype.names or ()) for each in players):
+                figures[kind] = self._total(players, kind)
         if {"prompt_tokens", "completion_tokens"} <= figures.keys():
             figures["tokens"] = figures["prompt_tokens"] + figures["completion_tokens"]
         if self.judgement:
-            figures["loss_per_game"] = float(np.mean([self.judgement.losses[s] for s in seeds]))
+            figures["loss_per_game"] = float(np.mean([self.judgement.losses[s] for s in players]))
         statistics = {}
         for key, counted in self.game.statistics.items():
-            chances = self._total(seeds, counted.chances)
-            statistics[key] = self._total(seeds, counted.taken) / chances if chances else None
+            chances = self._total(players, counted.chances)
+            statistics[key] = self._total(players, counted.taken) / chances if chances else None
         return Row(
             agent=name,
             games=won.size,
@@ -186,9 +186,9 @@ class Table:
             win_rate_ci=rate_interval(won, self.clusters),
             mean_score=float(scores.mean()),
             mean_score_ci=mean_interval(scores, self.clusters),
-            mean_moves=float(self.of(seeds, "moves").mean()),
-            illegal_moves=self._total(seeds, "illegal_moves"),
-            no_actions=self._total(seeds, "no_actions"),
+            mean_moves=float(self.of(players, "moves").mean()),
+            illegal_moves=self._total(players, "illegal_moves"),
+            no_actions=self._total(players, "no_actions"),
             discard_rate=statistics.get("discard_rate"),
             statistics=statistics,
             **figures,
@@ -202,22 +202,22 @@ class Table:
         lead = self._paired_difference(*sides)
         return Difference(ahead.name, behind.name, *lead, covers_seeds, *self._adjusted(*sides))
 
-    def _total(self, seeds: Sequence[str], count: str) -> int:
-        return int(self.of(seeds, count).sum())
+    def _total(self, players: Sequence[str], count: str) -> int:
+        return int(self.of(players, count).sum())
 
     def _paired_difference(
-        self, seeds: Sequence[str], others: Sequence[str]
+        self, players: Sequence[str], others: Sequence[str]
     ) -> tuple[float, Interval]:
-        won = self.of(seeds, "won")
+        won = self.of(players, "won")
         other_won = self.of(others, "won")
         lead = float(np.mean(won.mean(axis=0) - other_won.mean(axis=0)))
         return lead, difference_interval(won, other_won, self.clusters)
 
-    def _adjusted(self, seeds: Sequence[str], less: Sequence[str] = ()) -> Estimate:
+    def _adjusted(self, players: Sequence[str], less: Sequence[str] = ()) -> Estimate:
         luck = self.judgement and self.judgement.luck
-        if not luck or not luck.cards.keys() >= {*seeds, *less}:
+        if not luck or not luck.cards.keys() >= {*players, *less}:
             return None, None
-        return without_luck(self.games, luck, seeds, less)
+        return without_luck(self.games, luck, players, less)
 
     def _share_of_winnable(self, won: Array) -> Estimate:
         winnable = self.verdicts == "winnable"

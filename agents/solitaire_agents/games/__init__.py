@@ -1,7 +1,7 @@
 """Each game's side of the agents: its `greedy`, its shipped agents and its training defaults."""
 
+from solitaire_agents.games.defaults import entry_of
 from solitaire_agents.games.entry import Entry
-from solitaire_agents.games.shipped import entry_of
 from solitaire_agents.networks.readers import Slots
 from solitaire_agents.players.baselines import AlwaysPlay, Baseline
 

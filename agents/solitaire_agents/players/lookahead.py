@@ -132,7 +132,7 @@ class Lookahead(Planner):
         return self.effort
 
     def _is_exact(self, positions: Array) -> Array:
-        """`[B]`: whether `action_values` gives each position's true chances."""
+        """`[B]`: whether `action_values` is exact, found by solving each endgame again."""
         return self.value.solve_endgames(positions, np.zeros((len(positions), self.game.actions)))
 
     def _rollouts(self) -> Rollouts:
@@ -166,6 +166,7 @@ class Lookahead(Planner):
         return best
 
     def _raced(self, positions: Array, masks: Array) -> Array:
+        """`[B, num_actions]`: the network's values, refined by rollouts, or exact in an endgame."""
         effort = self._rollout_effort
         rollouts = self._rollouts()
         tree = own_tree(self.game, self.value.search)
@@ -185,21 +186,21 @@ def _race(nodes: Array, leaves: Array, values: Array, rollouts: Rollouts, effort
     candidates = np.unique(leaves[leaves >= 0])
     starts = nodes.take(candidates)  # a copy, as the rollouts may reuse the tree
     means = starts["value"]
-    done = 0  # rollouts for each candidate so far
+    rolled_out = 0  # rollouts for each candidate so far
     count = _FIRST_ROUND
     while len(candidates) > 1:
         best = means.max()
-        close = _close_to_the_best(means, done, _MOST_CANDIDATES)
+        close = _close_to_the_best(means, rolled_out, _MOST_CANDIDATES)
         candidates = candidates[close]
         starts = starts.take(close)
         means = means[close]
-        count = max(min(count, round(effort * uncertainty(best)) - done), 1)
-        if len(candidates) == 1 or (done and count < _FIRST_ROUND):
+        count = max(min(count, round(effort * uncertainty(best)) - rolled_out), 1)
+        if len(candidates) == 1 or (rolled_out and count < _FIRST_ROUND):
             break
         results = rollouts.mean_values(starts, count)
-        done += count
+        rolled_out += count
         # A running mean of the rollouts, so the first round replaces the network's value.
-        means += (results - means) * count / done
+        means += (results - means) * count / rolled_out
         if best > 0:  # an action that was dropped keeps its ratio to the best
             values[leaves >= 0] *= means.max() / best
         for leaf, mean in zip(candidates, means, strict=True):
@@ -207,9 +208,11 @@ def _race(nodes: Array, leaves: Array, values: Array, rollouts: Rollouts, effort
         count *= 2
 
 
-def _close_to_the_best(means: Array, done: int, most: int) -> Array:
+def _close_to_the_best(means: Array, rolled_out: int, most: int) -> Array:
     """The candidates that stay in the race after so many rollouts, the best first."""
-    allowed = _ROLLOUT_MARGIN * (_FIRST_ROUND / done) ** 0.5 if done else _NETWORK_MARGIN
+    allowed = (
+        _ROLLOUT_MARGIN * (_FIRST_ROUND / rolled_out) ** 0.5 if rolled_out else _NETWORK_MARGIN
+    )
     leaders = np.argsort(-means, kind="stable")[:most]
     best = means[leaders[0]]
     close: Array = leaders[means[leaders] >= best - allowed * uncertainty(best)]

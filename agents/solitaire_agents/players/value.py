@@ -36,6 +36,7 @@ from solitaire_env.engine.afterstates import afterstate_encoding
 from solitaire_env.engine.reading import positions_from
 from solitaire_env.utils.errors import check_integer
 
+SEARCH_PARTS = ("afterstates", "hidden.recall", "encodings.cards")  # what it needs of a game
 MAX_SEARCH = 100_000
 
 _MOST_NODES = 2**17  # that the trees of one batch may come to, for a function
@@ -265,7 +266,7 @@ class FunctionValue(Value):
             raise TypeError(
                 f"function must rate an array of afterstates, not be {described(function)}"
             )
-        for part in ("afterstates", "hidden.recall", "encodings.cards"):
+        for part in SEARCH_PARTS:
             self.game.part(part, "Value.from_function")
         afterstate_encoding(self.game, obs, "Value.from_function")
         self.function = function

@@ -16,6 +16,7 @@ import numpy as np
 from solitaire_agents.games import entry_of
 from solitaire_agents.loading.catalogue import shipped_weights
 from solitaire_agents.networks.value_network import BLOCK
+from solitaire_agents.players.value import SEARCH_PARTS
 from solitaire_agents.runs.settings import declared_settings, is_on_tokens
 from solitaire_agents.utils.migrations import plan_tuning
 from solitaire_env import State, load_game, saving
@@ -48,7 +49,7 @@ class Plan:
         tuning: The algorithm's other settings.
         seed: One seed gives one run.
         may_discard: False forbids the value learner to discard a card that fits.
-        validation_deals: How many deals choose the checkpoint that is kept.
+        validation_deals: How many deals choose the weights that are kept.
         validations: How often in the run they are played.
         starts: Where its games start, if not on fresh deals: deal numbers, decks as lists of
             cards, and states as the text of saved games.
@@ -72,9 +73,9 @@ class Plan:
     def __setstate__(self, fields: dict[str, Any]) -> None:
         vars(self).update(vars(Plan(**fields)))
 
-    def rate_at(self, done: int) -> float:
+    def rate_at(self, steps_done: int) -> float:
         """The learning rate after so many steps."""
-        return self.rate * max(1 - done / self.steps, 0.01)
+        return self.rate * max(1 - steps_done / self.steps, 0.01)
 
     @property
     def variant(self) -> Variant:
@@ -227,7 +228,7 @@ def _check_dqn(settings: Values, game: Game) -> None:
 
 
 def _check_value(settings: Values, game: Game) -> None:
-    for part in ("afterstates", "hidden.recall", "encodings.cards"):
+    for part in SEARCH_PARTS:
         game.part(part, "the value learner")
     if settings["obs"] == "tokens":
         afterstate_encoding(game, "tokens", "the value learner")

@@ -16,7 +16,7 @@ from solitaire_agents.networks.token_network import TokenScorer
 from solitaire_agents.networks.weights import Weights
 from solitaire_agents.players.agent import derived_seed
 from solitaire_agents.runs.plan import Plan
-from solitaire_agents.training import tensors
+from solitaire_agents.training import torch_support
 from solitaire_env import SolitaireVectorEnv, load_game
 from solitaire_env.authoring import Array
 
@@ -30,7 +30,7 @@ class ActorCritic(nn.Module):
         super().__init__()
         settings = plan.settings
         game = load_game(plan.game)
-        self.scorer = tensors.scorer_for(plan)
+        self.scorer = torch_support.scorer_for(plan)
         if self.scorer:
             self.critic = nn.Linear(settings["width"], 1)
             last = self.scorer.score
@@ -64,22 +64,22 @@ class A2cLearner:
     def __init__(self, plan: Plan, device: str) -> None:
         self.plan = plan
         self.settings = plan.settings
-        self.device = tensors.checked_device(device)
+        self.device = torch_support.checked_device(device)
         torch.manual_seed(derived_seed(plan.seed))
         self.network = ActorCritic(plan).to(self.device)
-        self.optimizer = tensors.optimizer_for(self.network, plan)
+        self.optimizer = torch_support.optimizer_for(self.network, plan)
         # A game that ends is dealt again in the same step, so every step is a real move.
         self.envs = SolitaireVectorEnv(
             plan.game, self.settings["n_envs"], "SameStep", **plan.environment
         )
         self.deal(0)
 
-    def deal(self, done: int) -> None:
+    def deal(self, steps_done: int) -> None:
         """Start new games, seeded by the run's seed and the steps done."""
-        self.obs, self.info = self.envs.reset(seed=derived_seed(self.plan.seed, done))
-        self.rng = np.random.default_rng(derived_seed(self.plan.seed, done, 1))
+        self.obs, self.info = self.envs.reset(seed=derived_seed(self.plan.seed, steps_done))
+        self.rng = np.random.default_rng(derived_seed(self.plan.seed, steps_done, 1))
 
-    def learn(self, done: int) -> dict[str, float]:
+    def learn(self, steps_done: int) -> dict[str, float]:
         settings = self.settings
         device = self.device
         shape = settings["n_steps"], settings["n_envs"]
@@ -97,6 +97,7 @@ class A2cLearner:
             legal = torch.from_numpy(self.info["action_mask"].view(bool)).to(device)
             all_logits.append(logits := scores.where(legal, ILLEGAL))
             all_values.append(value)
+            # Inverse-CDF sampling, so that numpy's seeded generator decides on any device.
             cumulative = logits.detach().softmax(1).cumsum(1).cpu().numpy()
             actions[t] = (cumulative >= uniform[t] * cumulative[:, -1:]).argmax(1)
             self.obs, rewards[t], terminated, truncated, self.info = self.envs.step(actions[t])
@@ -104,7 +105,7 @@ class A2cLearner:
             if ended[t].any():
                 wins += int(self.info["final_info"]["is_success"].sum())
 
-        # Backwards, so that each target mixes the next value with the next target: TD(lambda).
+        # Lambda-returns, so `targets - predicted` is GAE. A truncated game counts as ended.
         values = torch.stack(all_values)
         with torch.no_grad():
             next_return = self.network(self.obs)[1].cpu().numpy()
@@ -126,11 +127,11 @@ class A2cLearner:
         self.optimizer.zero_grad()
         loss = policy_loss + settings["vf_coef"] * value_loss - settings["ent_coef"] * entropy
         torch.autograd.backward(loss)
-        self.optimizer.param_groups[0]["lr"] = self.plan.rate_at(done)
+        self.optimizer.param_groups[0]["lr"] = self.plan.rate_at(steps_done)
         self.optimizer.step()
 
-        figures = {"train/value_loss": value_loss.item(), "train/entropy": entropy.item()}
-        return {"steps": actions.size, "games": int(ended.sum()), "wins": wins, **figures}
+        metrics = {"train/value_loss": value_loss.item(), "train/entropy": entropy.item()}
+        return {"steps": actions.size, "games": int(ended.sum()), "wins": wins, **metrics}
 
     def weights(self) -> Weights:
         network = self.network
@@ -140,8 +141,8 @@ class A2cLearner:
         return flat_weights([*network.body, network.actor], plan.game, plan.keywords)
 
     def snapshot(self) -> dict[str, Array]:
-        return tensors.snapshot_of(self.network, self.optimizer)
+        return torch_support.snapshot_of(self.network, self.optimizer)
 
-    def restore(self, arrays: dict[str, Array], done: int) -> None:
-        tensors.restore_from(arrays, self.network, self.optimizer)
-        self.deal(done)  # new deals, not the first ones again
+    def restore(self, arrays: dict[str, Array], steps_done: int) -> None:
+        torch_support.restore_from(arrays, self.network, self.optimizer)
+        self.deal(steps_done)  # new deals, not the first ones again

@@ -23,8 +23,8 @@ _WITH_TORCH = {
 class Learner(Protocol):
     """What the training loop needs of an algorithm."""
 
-    def learn(self, done: int) -> dict[str, float]:
-        """Train for a moment. Returns `steps`, `games` and `wins`, and other figures to log."""
+    def learn(self, steps_done: int) -> dict[str, float]:
+        """Train for a moment. Returns `steps`, `games` and `wins`, and other metrics to log."""
 
     def weights(self) -> Weights:
         """The agent as it is now."""
@@ -32,8 +32,8 @@ class Learner(Protocol):
     def snapshot(self) -> dict[str, Array]:
         """All that is needed to go on training."""
 
-    def restore(self, arrays: dict[str, Array], done: int) -> None:
-        """Go on from a snapshot that was taken after `done` steps."""
+    def restore(self, arrays: dict[str, Array], steps_done: int) -> None:
+        """Go on from a snapshot that was taken after `steps_done` steps."""
 
 
 def _uses_torch(plan: Plan) -> bool:

@@ -62,6 +62,9 @@ def train(
         overwrite: Replace the run in that folder. Files that are not a run's are never touched.
         label: Show progress as lines that start with this, in place of a bar.
 
+    Returns:
+        The `Run`. `run.folder` is the agent's path, and `run.best` its best validation.
+
     Examples:
         ```python
         run = train(make_plan("pyramid", "a2c", steps=500_000), "runs/first")
@@ -184,19 +187,19 @@ class _Trainer:
         ):
             while not run.finished and not stopping:
                 before = run.steps
-                figures = self.learn()
+                metrics = self.learn()
                 bar.advance(run.steps - before)
-                bar.say(f"winning {figures[WIN_RATE_TAG]:.1%}")
+                bar.say(f"winning {metrics[WIN_RATE_TAG]:.1%}")
 
                 stopping = bool(signals)
                 if stopping and not run.finished:
                     self.save()  # first, since a kill may follow SIGTERM before validation ends
                 is_due = stopping or self.validations_due(run.steps) > self.validations_due(before)
                 if is_due:
-                    figures |= self.validate()
+                    metrics |= self.validate()
                 if is_due or run.seconds - logged_at > _LOG_EVERY:
                     logged_at = run.seconds
-                    for name, value in figures.items():
+                    for name, value in metrics.items():
                         log.add_scalar(name, value, run.steps, new_style=True)
                 if run.seconds - self.saved_at > _SAVE_EVERY:
                     self.save()
@@ -205,14 +208,14 @@ class _Trainer:
         return steps * self.run.plan.validations // self.run.plan.steps
 
     def learn(self) -> dict[str, float]:
-        """Train for a moment, and return the figures to log."""
+        """Train for a moment, and return the metrics to log."""
         with stopwatch() as elapsed:
-            figures = self.learner.learn(self.run.steps)
+            metrics = self.learner.learn(self.run.steps)
         self.run.seconds += elapsed.seconds
-        self.run.steps += int(figures.pop("steps"))
-        self.recent.append((figures.pop("wins"), figures.pop("games")))
+        self.run.steps += int(metrics.pop("steps"))
+        self.recent.append((metrics.pop("wins"), metrics.pop("games")))
         wins, games = np.sum(self.recent, axis=0)
-        return {**figures, WIN_RATE_TAG: wins / max(games, 1)}
+        return {**metrics, WIN_RATE_TAG: wins / max(games, 1)}
 
     def validate(self) -> dict[str, float]:
         """Add a point to the curve, and save, with the weights if they are the best so far."""
@@ -223,18 +226,18 @@ class _Trainer:
         point = {"steps": run.steps, "seconds": round(run.seconds, 2)}
         agent = agent_from(weights)
         with stopwatch() as elapsed:
-            figures = self.validation.of(agent)
+            metrics = self.validation.of(agent)
         run.seconds += elapsed.seconds
-        run.curve.append(point | figures)
+        run.curve.append(point | metrics)
         training = {"algo": plan.algo, "seed": plan.seed, **run.best}
         training["validation_deals"] = self.validation.span
         if plan.starts:
             training["starts"] = plan.dealt
         self.save(replace(weights, training=training) if run.best is run.curve[-1] else None)
         if self.label or not sys.stderr.isatty():  # a log file gets lines in place of the bar
-            line = f"{run.steps:,} steps: {figures['wins']:.1%} of {self.validation}"
+            line = f"{run.steps:,} steps: {metrics['wins']:.1%} of {self.validation}"
             print(printable(f"{self.label}: {line}") if self.label else line, file=sys.stderr)
-        return {f"validation/{name}": value for name, value in figures.items()}
+        return {f"validation/{name}": value for name, value in metrics.items()}
 
     def save(self, best: Weights | None = None) -> None:
         snapshot = self.learner.snapshot()

@@ -13,7 +13,7 @@ from solitaire_agents.players.agent import derived_seed
 from solitaire_agents.runs.plan import Plan
 from solitaire_agents.sb3 import ActionScoringPolicy, make_vec_env
 from solitaire_agents.sb3.policy import weights_of
-from solitaire_agents.training.tensors import (
+from solitaire_agents.training.torch_support import (
     checked_device,
     optimizer_for,
     restore_from,
@@ -35,7 +35,7 @@ class Sb3Learner:
 
     def __init__(self, plan: Plan, device: str) -> None:
         self.plan = plan
-        self.done = 0
+        self.steps_done = 0
         settings = plan.settings
         self.envs = make_vec_env(plan.game, settings["n_envs"], **plan.environment)
         policy: Any = "MlpPolicy"
@@ -51,7 +51,7 @@ class Sb3Learner:
         self.model = algorithm(
             policy,
             self.envs,
-            learning_rate=lambda _: plan.rate_at(self.done),
+            learning_rate=lambda _: plan.rate_at(self.steps_done),
             policy_kwargs=network,
             seed=derived_seed(plan.seed) % 2**32,
             device=checked_device(device),
@@ -68,22 +68,22 @@ class Sb3Learner:
             self.stride = _DQN_STRIDE
             span = plan.steps * settings["exploration_fraction"]
             least = settings["exploration_final_eps"]
-            self.model.exploration_schedule = lambda _: max(1 - self.done / span, least)
+            self.model.exploration_schedule = lambda _: max(1 - self.steps_done / span, least)
         self.envs.seed(derived_seed(plan.seed, 0))
 
-    def learn(self, done: int) -> dict[str, float]:
-        self.done = done
+    def learn(self, steps_done: int) -> dict[str, float]:
+        self.steps_done = steps_done
         envs = self.envs
         steps = self.model.num_timesteps
         games = envs.games
         wins = envs.wins
         self.model.learn(self.stride, reset_num_timesteps=False, log_interval=None)
-        figures = {
+        metrics = {
             "steps": self.model.num_timesteps - steps,
             "games": envs.games - games,
             "wins": envs.wins - wins,
         }
-        return figures | dict(self.model.logger.name_to_value)
+        return metrics | dict(self.model.logger.name_to_value)
 
     def weights(self) -> Weights:
         return weights_of(self.model.policy, self.plan.game, self.plan.keywords)
@@ -91,6 +91,8 @@ class Sb3Learner:
     def snapshot(self) -> dict[str, Array]:
         return snapshot_of(self.model.policy, self.model.policy.optimizer)
 
-    def restore(self, arrays: dict[str, Array], done: int) -> None:
+    def restore(self, arrays: dict[str, Array], steps_done: int) -> None:
         restore_from(arrays, self.model.policy, self.model.policy.optimizer)
-        self.envs.seed(derived_seed(self.plan.seed, done))  # new deals, not the first ones again
+        self.envs.seed(
+            derived_seed(self.plan.seed, steps_done)
+        )  # new deals, not the first ones again

@@ -151,16 +151,16 @@ class TdLearner:
         self.trees = [new_tree(self.game, settings["learning_search"]) for _ in range(_BATCHES)]
         self.played = [_new_trajectories(self.game, self.encoding.size) for _ in range(_BATCHES)]
 
-    def learn(self, done: int) -> dict[str, float]:
+    def learn(self, steps_done: int) -> dict[str, float]:
         tally = np.zeros(3, np.int64)
         nets = [with_own_buffers(self.net) for _ in range(_BATCHES)]
         threads = min(self.settings["threads"], _BATCHES)
-        dealer = training_deals(self.plan, derived_seed(self.plan.seed, done))
+        dealer = training_deals(self.plan, derived_seed(self.plan.seed, steps_done))
         while max(tally) < _STRIDE:
             deals = np.fromiter(dealer, np.uint64, _BATCHES * _GAMES).reshape(_BATCHES, _GAMES)
             in_parts(self._play_batches, _BATCHES, threads, deals, nets)
             for played in self.played:
-                fit(self.net, played, self.plan.rate_at(done), self.settings["lambda"])
+                fit(self.net, played, self.plan.rate_at(steps_done), self.settings["lambda"])
                 tally += played.tally
         positions, games, wins = tally.tolist()
         return {"steps": max(positions, games), "games": games, "wins": wins}
@@ -186,5 +186,5 @@ class TdLearner:
     def snapshot(self) -> dict[str, Array]:
         return {name: getattr(self.net, name).copy() for name in LAYERS}
 
-    def restore(self, arrays: dict[str, Array], done: int) -> None:
+    def restore(self, arrays: dict[str, Array], steps_done: int) -> None:
         self.net = new_network(arrays, self.encoding.facts, self.encoding.size)

@@ -16,7 +16,7 @@ from solitaire_agents.networks.weights import Weights
 from solitaire_agents.players.agent import derived_seed
 from solitaire_agents.players.leaves import TurnLeaves
 from solitaire_agents.runs.plan import Plan
-from solitaire_agents.training import tensors
+from solitaire_agents.training import torch_support
 from solitaire_agents.training.dealing import training_deals
 from solitaire_env import Simulator
 from solitaire_env.authoring import Array
@@ -41,16 +41,16 @@ class TokenValueLearner:
     def __init__(self, plan: Plan, device: str) -> None:
         self.plan = plan
         self.settings = plan.settings
-        self.device = tensors.checked_device(device)
+        self.device = torch_support.checked_device(device)
         torch.manual_seed(derived_seed(plan.seed))
         self.network = TokenValues(self.settings["width"], self.settings["rounds"]).to(self.device)
-        self.optimizer = tensors.optimizer_for(self.network, plan)
+        self.optimizer = torch_support.optimizer_for(self.network, plan)
         self._start(0)
 
-    def _start(self, done: int) -> None:
+    def _start(self, steps_done: int) -> None:
         """Start new games, seeded by the run's seed and the steps done."""
-        self.deals = training_deals(self.plan, derived_seed(self.plan.seed, done))
-        self.rng = np.random.default_rng(derived_seed(self.plan.seed, done, 1))
+        self.deals = training_deals(self.plan, derived_seed(self.plan.seed, steps_done))
+        self.rng = np.random.default_rng(derived_seed(self.plan.seed, steps_done, 1))
         self.sim = self._dealt(self.settings["n_envs"])
         self.progress = np.zeros(len(self.sim))
         self.waiting: list[Step] = []  # a step's target needs the step after it
@@ -59,13 +59,15 @@ class TokenValueLearner:
         deals = np.fromiter(self.deals, np.uint64, count)
         return Simulator(self.plan.game, deals=deals, skip_forced=True, **self.plan.variant)
 
-    def learn(self, done: int) -> dict[str, float]:
-        guidance = max(1 - done / (_GUIDED * self.plan.steps), _LEAST_GUIDANCE)
+    def learn(self, steps_done: int) -> dict[str, float]:
+        guidance = max(1 - steps_done / (_GUIDED * self.plan.steps), _LEAST_GUIDANCE)
         count = self.settings["n_steps"] + 1 - len(self.waiting)
         played = [self._step(guidance) for _ in range(count)]
         steps = self.waiting + played
         self.waiting = steps[-1:]
-        loss = self._fit(*lambda_returns(steps, self.settings["lambda"]), self.plan.rate_at(done))
+        loss = self._fit(
+            *lambda_returns(steps, self.settings["lambda"]), self.plan.rate_at(steps_done)
+        )
         return {
             "steps": count * len(self.sim),
             "games": sum(int(step.ended.sum()) for step in played),
@@ -109,11 +111,11 @@ class TokenValueLearner:
         return token_weights(self.network, self.plan.game, self.plan.keywords, **options)
 
     def snapshot(self) -> dict[str, Array]:
-        return tensors.snapshot_of(self.network, self.optimizer)
+        return torch_support.snapshot_of(self.network, self.optimizer)
 
-    def restore(self, arrays: dict[str, Array], done: int) -> None:
-        tensors.restore_from(arrays, self.network, self.optimizer)
-        self._start(done)
+    def restore(self, arrays: dict[str, Array], steps_done: int) -> None:
+        torch_support.restore_from(arrays, self.network, self.optimizer)
+        self._start(steps_done)
 
 
 def lambda_returns(steps: list[Step], lam: float) -> tuple[Array, Array]:

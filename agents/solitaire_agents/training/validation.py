@@ -1,4 +1,4 @@
-"""The held-out deals that choose the checkpoint to keep."""
+"""The held-out deals that choose the weights to keep."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from solitaire_env.states.starts import check_items, deals_and_decks
 
 
 class Validation:
-    """The fixed deals that choose a checkpoint: no evaluation deal, and none of the starts."""
+    """The fixed deals that choose the weights: no evaluation deal, and none of the starts."""
 
     def __init__(self, plan: Plan) -> None:
         self.keywords = {**plan.keywords, "skip_forced": True, "winnable_only": False}
@@ -33,7 +33,7 @@ class Validation:
         self.deals = np.concatenate(found)[:size]
 
     def of(self, agent: Agent) -> dict[str, float]:
-        """The agent's win rate and mean score."""
+        """The agent's win rate as "wins", and its mean score as "score"."""
         results = play_deals(agent, self.deals, self.keywords).games
         return {"wins": float(results["won"].mean()), "score": float(results["score"].mean())}
 

@@ -18,7 +18,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecNorm
 
 from helpers import ROOT, assert_same, every_encoding, every_game, make
 from solitaire_agents import evaluate, save_agent
-from solitaire_agents.games.shipped import SLOTS
+from solitaire_agents.games.defaults import SLOTS
 from solitaire_agents.sb3 import ActionScoringPolicy, make_vec_env
 from solitaire_env.core.registry import IDS
 

@@ -19,7 +19,7 @@ from solitaire_agents.networks.weights import Weights
 from solitaire_agents.runs.plan import make_plan
 from solitaire_agents.training.learner import make_learner
 from solitaire_agents.training.loop import train
-from solitaire_agents.training.tensors import Muon
+from solitaire_agents.training.muon import Muon
 from solitaire_agents.training.validation import Validation
 from solitaire_env import State, deck_of, game_names, load_game
 

@@ -19,7 +19,7 @@ import helpers
 from solitaire_agents import benchmark, evaluate, make_agent
 from solitaire_agents.networks.weights import ACTIVATIONS
 from solitaire_agents.sb3 import ActionScoringPolicy, make_vec_env
-from solitaire_agents.training.saving import save_agent
+from solitaire_agents.training.sb3_export import save_agent
 from solitaire_env import State, deck_of
 from solitaire_env.engine.past_starts import recorded_starts
 
