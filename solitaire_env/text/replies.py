@@ -5,6 +5,7 @@ A reply is read in three steps: drop the reasoning, take the marked answer, and 
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -61,6 +62,7 @@ _FINAL = re.compile(r"(?:\\boxed\{|<(?:final_)?answer>|\bfinal[ _]?(?:move|answe
 
 _LIST_MARK = re.compile(r"\A(?:[0-9]+[.)]|[-+>]|#+) +")
 _REASON = re.compile(r"\b(?:because|since)\b[^.,;!?\n]{0,200}\Z", re.IGNORECASE)
+_REMARK = re.compile(r"(?:[,;(\u2014]|\. | - ).*")
 _WRAPPED = re.compile(r"""\A[<"'\u201c](.+)[>"'\u201d]\Z""")
 
 
@@ -117,17 +119,21 @@ def _agreed_action(answers: list[_Answer], parse: Callable[[str], int]) -> int:
     action = parse(last.text)
     if last.is_final:
         return action
-    for answer in earlier:
-        try:
-            differs = parse(answer.text) != action
-        except ValueError:
-            # Prose such as "Let me weigh each move:" is no answer, and nor is "Move: ...".
-            differs = answer.is_plain and answer.text != ""
-        if differs:
-            raise ValueError(
-                'the reply marks moves that differ: give one, or end with "Final answer: ..."'
-            )
+    if any(_differs(answer, action, parse) for answer in earlier):
+        raise ValueError(
+            'the reply marks moves that differ: give one, or end with "Final answer: ..."'
+        )
     return action
+
+
+def _differs(answer: _Answer, action: int, parse: Callable[[str], int]) -> bool:
+    with suppress(ValueError):
+        return parse(answer.text) != action
+    if answer.is_plain:
+        return answer.text != ""  # "Move: ..." only quotes the instructions
+    with suppress(ValueError):  # as in "Top move: 7H, which frees a king"
+        return parse(_bare(_REMARK.sub("", answer.text))) != action
+    return False  # prose, such as "Let me weigh each move:"
 
 
 def _without_reasoning(reply: str) -> str:

@@ -1,6 +1,7 @@
 """The agents of an evaluation: their names, their common rules, and how they were trained."""
 
 from collections.abc import Container, Mapping
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,6 @@ import numpy as np
 from solitaire_agents.evaluation.deals import count_shared
 from solitaire_agents.loading.adapters import as_agent, is_seed_list
 from solitaire_agents.loading.catalogue import agent_names
-from solitaire_agents.networks.weights import WEIGHTS_FILE
 from solitaire_agents.players.agent import Agent
 from solitaire_agents.players.baselines import Baseline, Random
 from solitaire_agents.players.lookahead import Planner
@@ -31,8 +31,8 @@ def make_agents(
     entries = given_agents(given)
     if baseline is not None and _index_of(baseline, entries) is None:
         entries.append((None, baseline))
-    for _, policy in entries:
-        _check_one_agent(policy, game)
+    if any(is_seed_list(policy) for _, policy in entries):
+        raise TypeError("a list is the seeds of one entry: score them with compare")
 
     # A name stands for the agent that suits the rules, so it is made once they are known.
     policies = [
@@ -65,20 +65,6 @@ def make_agents(
 def is_agent_name(policy: Any, game: str) -> bool:
     """Whether it names a shipped agent, as "value" and "planner@4" do."""
     return isinstance(policy, str) and policy.partition("@")[0] in (*agent_names(game), "best")
-
-
-def _check_one_agent(policy: Any, game: Game) -> None:
-    if is_seed_list(policy):
-        raise TypeError("a list is the seeds of one entry: score them with compare")
-    if not isinstance(policy, str | Path) or is_agent_name(policy, game.name):
-        return
-    folder = Path(policy)
-    seeds = [*folder.glob(f"*/{WEIGHTS_FILE}"), *folder.glob("seed-*.onnx")]
-    if seeds and not (folder / WEIGHTS_FILE).exists():
-        raise ValueError(
-            f"{folder} holds several agents, such as the seeds of one setting: score them with"
-            " compare, which takes other agents too, or give one of them"
-        )
 
 
 def given_agents(given: Any) -> list[tuple[str | None, Any]]:
@@ -144,10 +130,16 @@ def trained_under(agent: Agent) -> str | None:
 def count_trained_on(agent: Agent, items: Items) -> int:
     """How many of the items are of deals that the agent's training started from."""
     starts = training_of(agent).get("starts")
-    if not starts:
+    if starts is None or not len(starts):
         return 0
     numbers = all(isinstance(start, int) for start in starts)  # in any order: they were checked
     return count_shared(items, np.array(starts, np.uint64) if numbers else check_items(starts))
+
+
+def training_steps(agent: Agent) -> int | None:
+    """The steps of its training, or None unless it records them as a number."""
+    steps = training_of(agent).get("steps")
+    return round(float(steps)) if isinstance(steps, Real) else None
 
 
 def training_of(agent: Agent) -> dict[str, Any]:

@@ -235,7 +235,7 @@ def _check_no_copies(seeds: list[Seed]) -> None:
     for seed in seeds:
         if seed.run:
             digest = seed.run.digest
-        elif is_onnx(seed.agent):
+        elif is_onnx(seed.agent) and Path(seed.agent).is_file():  # not "planner:value.onnx"
             digest = sha256(read_onnx(Path(seed.agent))).hexdigest()
         else:
             continue

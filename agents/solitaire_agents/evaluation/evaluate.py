@@ -12,7 +12,7 @@ from solitaire_agents.evaluation.agents import (
     free_name,
     make_agents,
     trained_under,
-    training_of,
+    training_steps,
 )
 from solitaire_agents.evaluation.deals import clusters_of, deals_to_play, first_state, verdicts_of
 from solitaire_agents.evaluation.entries import Entry, Seed, game_of, name_entries, read_entries
@@ -135,7 +135,7 @@ def evaluate(
             sees_all_cards=played.encodings[player.obs].sees_all_cards,
             seconds_per_game=seconds[name] / len(chosen.items),
             obs=encoding_of(player),
-            steps=training_of(player).get("steps"),
+            steps=training_steps(player),
             trained_under=trained_under(player),
         )
         for name, player in agents.items()

@@ -67,6 +67,9 @@ def benchmark(
     deals = check_integer("deals", deals, 1, MAX_DEALS)
     seed = check_seed(seed)
     chosen = _chosen_tasks(games)
+    if obs is not None:
+        for game in chosen:
+            check_choice("obs", obs, load_game(game).encodings)
     named = name_entries(agents)
     items = {game: load_suite(task.suite).deals[:deals] for game, task in chosen.items()}
     entries = {name: _in_each_game(name, given, items, obs) for name, given in named.items()}
@@ -124,17 +127,7 @@ def _for_game(given: Any, game: str) -> Any:
     """What `compare` would be given in one game."""
     if is_seed_list(given):
         return [_for_game(each, game) for each in given]
-    if names_an_import(given):
-        return _with_game_in_paths(imported_agent(given, game), game)
-    return _with_game_in_paths(made_for(given, game), game)
-
-
-def _with_game_in_paths(given: Any, game: str) -> Any:
-    if is_seed_list(given):
-        return [_with_game_in_paths(each, game) for each in given]
-    if isinstance(given, str | Path) and "{game}" in str(given):
-        return str(given).replace("{game}", game)
-    return given
+    return imported_agent(given, game) if names_an_import(given) else made_for(given, game)
 
 
 def _with_agents(entry: Entry, game: str, obs: str | None) -> Entry:

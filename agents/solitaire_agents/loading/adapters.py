@@ -170,7 +170,7 @@ def imported_agent(text: str, game: str) -> Any:
 def made_for(given: Any, game: str) -> Any:
     """The agent that a class, or a function of a game's name, makes. Any other is returned as is.
 
-    A list is made item by item.
+    A list is made item by item, and `{game}` in a path becomes the game's name.
     """
     if is_seed_list(given):
         return [made_for(each, game) for each in given]
@@ -182,9 +182,16 @@ def made_for(given: Any, game: str) -> Any:
             given = given(game)
     except Exception as error:
         raise ValueError(f"making it for {game} raised {type(error).__name__}: {error}") from error
-    for policy in given if is_seed_list(given) else [given]:
-        _check_policy(policy)
-    return given
+    if is_seed_list(given):
+        return [_checked_for(each, game) for each in given]
+    return _checked_for(given, game)
+
+
+def _checked_for(policy: Any, game: str) -> Any:
+    _check_policy(policy)
+    if isinstance(policy, str | Path) and "{game}" in str(policy):
+        return str(policy).replace("{game}", game)
+    return policy
 
 
 def _takes_only_a_game(given: Any) -> bool:

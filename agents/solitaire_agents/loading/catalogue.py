@@ -171,9 +171,18 @@ def _stored(path: Path, game: str, obs: str | None) -> Weights | Agent:
             f"loading {path} would unpickle it, which can run code: if you trust it, load it with"
             " Stable-Baselines3 and pass the model to solitaire_agents.evaluate"
         )
-    if path.is_dir() and not (path := path / WEIGHTS_FILE).exists():
-        raise ValueError(f"{path.parent} is not a trained run: it has no {WEIGHTS_FILE}")
-    weights = Weights.load(path)
+    weights = Weights.load(_weights_file_in(path) if path.is_dir() else path)
     if weights.game != game:
         raise ValueError(f"{path} was trained on {weights.game}, so it cannot play {game}")
     return weights
+
+
+def _weights_file_in(folder: Path) -> Path:
+    if (folder / WEIGHTS_FILE).exists():
+        return folder / WEIGHTS_FILE
+    if any(folder.glob(f"*/{WEIGHTS_FILE}")) or any(folder.glob("seed-*.onnx")):
+        raise ValueError(
+            f"{folder} holds several agents, such as the seeds of one setting: score them with"
+            " compare, which takes other agents too, or give one of them"
+        )
+    raise ValueError(f"{folder} is not a trained run: it has no {WEIGHTS_FILE}")

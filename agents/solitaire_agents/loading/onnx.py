@@ -41,8 +41,8 @@ def onnx_agent(path: Path, game: str, obs: str | None = None) -> Agent:
         raise ValueError(f"{path} names the encoding {named!r}, so it cannot play on {obs!r}")
     if not (named or obs):
         raise NoEncodingError(
-            f"{path} does not say which encoding it reads: give the file the metadata `obs`, or"
-            " give obs= (--obs)"
+            f"{path} does not say which encoding it reads: give the file the metadata `obs`."
+            " For the players of evaluate and compare, obs= (--obs) will do"
         )
     played = load_game(game)
     obs = check_choice(f"the encoding of {path}", named or obs, played.encodings)

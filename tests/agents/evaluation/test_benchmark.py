@@ -143,6 +143,23 @@ def test_an_agent_that_trained_on_its_deals_is_refused(tmp_path, agent):
     assert benchmark(entry, 3, games=["golf"]).results[0].seeds == 1
 
 
+@pytest.mark.parametrize(("steps", "shown"), [(np.int64(5), 5), (1e6, 10**6), ("1M", None)])
+def test_an_agent_of_ones_own_may_say_how_it_was_trained(steps, shown):
+    def mine(observation, mask):
+        return first_legal(observation, mask)
+
+    mine.training = {"steps": steps, "starts": np.arange(2, 9)}
+    for result in (benchmark(mine, 2, games=["golf"]), compare(mine, 2, game="golf")):
+        assert json.loads(json.dumps(result.to_dict()))["results"][0]["steps"] == shown
+    with pytest.raises(ValueError, match="trained on 3 of the benchmark's 5 deals"):
+        benchmark(mine, 5, games=["golf"])
+
+
+def test_an_unknown_encoding_is_refused_even_if_no_entry_needs_one():
+    with pytest.raises(ValueError, match=r"obs must be one of .*not 'token'"):
+        benchmark("greedy", 2, games=["golf"], obs="token")
+
+
 def test_with_one_game_the_interval_is_that_games():
     result = benchmark(["greedy", "random"], 100, games=["black-hole"])
     for score in result.results:

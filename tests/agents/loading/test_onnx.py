@@ -152,6 +152,29 @@ def test_a_folder_of_files_is_an_entry_with_seeds(cli):
             compare("mine", 5, game="golf")
 
 
+def test_planners_over_files_are_seeds():
+    paths = [write(f"{seed}.onnx", weights(1, seed), then=TO_CHANCES) for seed in range(2)]
+    planners = [f"planner@0.01:{path}" for path in paths]
+    assert compare({"mine": planners}, 1, game="golf").results[0].seeds == 2
+
+
+ONE_SEED = "mine/{game}/seed-0.onnx"
+ALL_SEEDS = "mine/{game}"
+
+
+def test_an_imported_path_names_the_same_agent_in_every_command(cli):
+    for seed in range(2):
+        write(f"mine/golf/seed-{seed}.onnx", weights(63, seed))
+    assert_same_games("test_onnx:ONE_SEED", Linear(weights(63)))
+    for result in (
+        compare("test_onnx:ALL_SEEDS", 2, game="golf"),
+        benchmark("test_onnx:ALL_SEEDS", 2, games=["golf"]),
+    ):
+        assert result.results[0].seeds == 2
+    for line in ("evaluate golf --agent test_onnx:ALL_SEEDS", "watch golf --agent mine/golf"):
+        assert "mine/golf holds several agents" in cli(line, code=2).err
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [

@@ -168,7 +168,16 @@ def test_a_refusal_says_why(game, reply, why):
     assert why in reading(POSITIONS[game](), reply)
 
 
-@pytest.mark.parametrize("first", ["Move: KS on QC", "Best move: KS", "Move: KS (it leads on)"])
+@pytest.mark.parametrize(
+    "first",
+    [
+        "Move: KS on QC",
+        "Best move: KS",
+        "Move: KS (it leads on)",
+        "First move: KS (it leads on)",
+        "Top move: KS on QC, which frees a queen",
+    ],
+)
 @pytest.mark.parametrize("between", ["", "Alternative:", "Plan B", "Sinon :", "No, wait."])
 def test_marks_that_disagree_are_refused_unless_the_last_is_final(first, between):
     state = POSITIONS["golf"]()
