@@ -14,8 +14,8 @@ from solitaire_agents.evaluation.benchmark import Benchmark
 from solitaire_agents.evaluation.evaluate import compare, evaluate
 from solitaire_agents.evaluation.pages import to_html
 from solitaire_agents.evaluation.pictures import to_picture
-from solitaire_agents.evaluation.protocol import benchmark
 from solitaire_agents.evaluation.report import Comparison, Report
+from solitaire_agents.evaluation.run_benchmark import benchmark
 from solitaire_agents.evaluation.sheets import to_csv
 from solitaire_agents.judging.labels import label
 from solitaire_agents.loading.adapters import load_agent

@@ -17,7 +17,7 @@ from solitaire_agents.evaluation import evaluate as evaluation
 from solitaire_agents.evaluation.entries import game_of, name_entries
 from solitaire_agents.evaluation.pages import to_html
 from solitaire_agents.evaluation.pictures import check_kind, to_picture
-from solitaire_agents.evaluation.protocol import benchmark as run_benchmark
+from solitaire_agents.evaluation.run_benchmark import benchmark as run_benchmark
 from solitaire_agents.evaluation.sheets import to_csv
 from solitaire_agents.loading.adapters import load_agent
 from solitaire_agents.loading.catalogue import agent_names

@@ -28,23 +28,23 @@ def make_agents(
     Returns:
         The agents under distinct names, with `random` last; the rules; and the baseline's name.
     """
-    entries = given_agents(given)
-    if baseline is not None and _index_of(baseline, entries) is None:
-        entries.append((None, baseline))
-    if any(is_seed_list(policy) for _, policy in entries):
+    named = given_agents(given)
+    if baseline is not None and _index_of(baseline, named) is None:
+        named.append((None, baseline))
+    if any(is_seed_list(policy) for _, policy in named):
         raise TypeError("a list is the seeds of one entry: score them with compare")
 
     # A name stands for the agent that suits the rules, so it is made once they are known.
     policies = [
         policy if is_agent_name(policy, game.name) else as_agent(policy, game, obs)
-        for _, policy in entries
+        for _, policy in named
     ]
     variant = _common_variant([p for p in policies if isinstance(p, Agent)], game, rules)
 
     agents: dict[str, Agent] = {}
     random: Agent = Random(game.name)
     labels = []
-    for (label, _), policy in zip(entries, policies, strict=True):
+    for (label, _), policy in zip(named, policies, strict=True):
         agent = as_agent(policy, game, obs, **variant)
         reads = encoding_of(agent)
         if obs not in (None, agent.obs, reads) and not isinstance(agent, Baseline):
@@ -58,7 +58,7 @@ def make_agents(
             label = label or free_name(agent.name, agents)
             agents[label] = agent
         labels.append(label)
-    index = None if baseline is None else _index_of(baseline, entries)
+    index = None if baseline is None else _index_of(baseline, named)
     return {**agents, "random": random}, variant, None if index is None else labels[index]
 
 

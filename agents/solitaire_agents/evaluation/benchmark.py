@@ -1,4 +1,4 @@
-"""The constants of the benchmark, and its result. `protocol.py` has the function that plays it."""
+"""The constants of the benchmark, and its result. `run_benchmark.py` plays it."""
 
 import csv
 from dataclasses import asdict, dataclass, field

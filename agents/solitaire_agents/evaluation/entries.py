@@ -57,7 +57,7 @@ class Seed(NamedTuple):
     run: StoredRun | None = None
 
 
-class Entry(NamedTuple):
+class ComparedEntry(NamedTuple):
     """One row of a comparison."""
 
     given: Any
@@ -129,7 +129,7 @@ def _is_missing(agent: Any) -> bool:
     return not Path(agent).exists() and not OWN_PLANNER.fullmatch(str(agent))
 
 
-def read_entries(named: Mapping[str, Any], game: str) -> dict[str, Entry]:
+def read_entries(named: Mapping[str, Any], game: str) -> dict[str, ComparedEntry]:
     """Each entry with its seeds.
 
     Raises:
@@ -145,7 +145,7 @@ def read_entries(named: Mapping[str, Any], game: str) -> dict[str, Entry]:
     return entries
 
 
-def read_entry(name: str, given: Any, game: str) -> Entry:
+def read_entry(name: str, given: Any, game: str) -> ComparedEntry:
     if names_an_import(given):
         given = imported_agent(given, game)
     if is_seed_list(given):
@@ -157,9 +157,9 @@ def read_entry(name: str, given: Any, game: str) -> Entry:
         names = ", ".join(agent_names(game))
         raise FileNotFoundError(f"{given} is not a {kind}, nor one of the agents {names} and best")
     else:
-        return Entry(given, [Seed(given, name)], fixed=True)
+        return ComparedEntry(given, [Seed(given, name)], fixed=True)
     _check_no_copies(seeds)
-    return Entry(given, seeds, fixed=False)
+    return ComparedEntry(given, seeds, fixed=False)
 
 
 def _seeds_listed(name: str, agents: Sequence[Any], game: str) -> list[Seed]:

@@ -15,7 +15,13 @@ from solitaire_agents.evaluation.agents import (
     training_steps,
 )
 from solitaire_agents.evaluation.deals import clusters_of, deals_to_play, first_state, verdicts_of
-from solitaire_agents.evaluation.entries import Entry, Seed, game_of, name_entries, read_entries
+from solitaire_agents.evaluation.entries import (
+    ComparedEntry,
+    Seed,
+    game_of,
+    name_entries,
+    read_entries,
+)
 from solitaire_agents.evaluation.judged import Judging, judge_for
 from solitaire_agents.evaluation.notes import (
     notes_on_agent,
@@ -84,26 +90,28 @@ def evaluate(
         >>> [row.agent for row in report.results], report.results[1].over_baseline > 0
         (['a', 'b', 'random'], True)
     """
-    played = load_game(game)
+    definition = load_game(game)
     seed = check_seed(seed)
     workers = Workers(jobs, ray)
     if ceiling not in (None, True, False):
         raise ValueError(f"ceiling must be True, False or None, not {ceiling!r}")
-    keywords = _checked_keywords(played, keywords)
+    keywords = _checked_keywords(definition, keywords)
 
     # Settle which deals are played, by whom, and under which rules.
-    chosen = deals_to_play(played, deals, suite)
-    given_rules = {key: keywords[key] for key in played.keywords if keywords.get(key) is not None}
-    fixed_rules = chosen.rules | given_rules
+    deal_set = deals_to_play(definition, deals, suite)
+    given_rules = {
+        key: keywords[key] for key in definition.keywords if keywords.get(key) is not None
+    }
+    fixed_rules = deal_set.rules | given_rules
     obs = keywords.get("obs")
-    agents, variant, baseline = make_agents(agent, baseline, played, obs, fixed_rules)
+    agents, variant, baseline = make_agents(agent, baseline, definition, obs, fixed_rules)
     if deals is None and any(isinstance(each, ChatAgent) for each in agents.values()):
         raise ValueError("say how many deals a language model plays, since each move is a request")
     check_transcript_files(agents.values())
-    if first_state(chosen.items):
-        check_starts(chosen.items, played, **variant)
+    if first_state(deal_set.items):
+        check_starts(deal_set.items, definition, **variant)
     if judge is not None:
-        judge = judge_for(judge, played, variant)
+        judge = judge_for(judge, definition, variant)
 
     # Each agent plays every deal.
     games = {}
@@ -112,49 +120,49 @@ def evaluate(
     for name, player in agents.items():
         asked = {} if type(player) is Random else keywords  # `random` plays alike in every report
         settings = {**player.keywords, **asked, **variant, "winnable_only": False}
-        notes += notes_on_agent(name, player, settings, fixed_rules, chosen.items)
-        playing = player.under(**variant)
-        playing.name = name  # so that an error calls it what the report does
-        with progress_bar(name, len(chosen.items), progress) as bar:
+        notes += notes_on_agent(name, player, settings, fixed_rules, deal_set.items)
+        under_rules = player.under(**variant)
+        under_rules.name = name  # so that an error calls it what the report does
+        with progress_bar(name, len(deal_set.items), progress) as bar:
             games[name], seconds[name] = play_deals(
-                playing, chosen.items, settings, seed, workers, bar.advance
+                under_rules, deal_set.items, settings, seed, workers, bar.advance
             )
 
     judgement = None
     if judge is not None:
-        judgement = Judging(judge, chosen, seed, workers, progress).of(agents, games)
+        judgement = Judging(judge, deal_set, seed, workers, progress).of(agents, games)
         notes += judgement.notes
 
     # The solver says which of the deals can be won at all.
-    verdicts = verdicts_of(played, chosen.items, variant, ceiling, workers, progress)
+    verdicts = verdicts_of(definition, deal_set.items, variant, ceiling, workers, progress)
 
-    table = Table(played, games, verdicts, clusters_of(chosen.items), judgement)
+    table = Table(definition, games, verdicts, clusters_of(deal_set.items), judgement)
     rows = [
         replace(
             table.row(name, [name], baseline),
-            sees_all_cards=played.encodings[player.obs].sees_all_cards,
-            seconds_per_game=seconds[name] / len(chosen.items),
+            sees_all_cards=definition.encodings[player.obs].sees_all_cards,
+            seconds_per_game=seconds[name] / len(deal_set.items),
             obs=encoding_of(player),
             steps=training_steps(player),
             trained_under=trained_under(player),
         )
         for name, player in agents.items()
     ]
-    top = None
+    solver_ceiling = None
     if (verdicts != "").any():
-        top = Ceiling.of(verdicts, table.clusters, solver_for(played).verdict_caveat)
+        solver_ceiling = Ceiling.of(verdicts, table.clusters, solver_for(definition).verdict_caveat)
     for row in rows:
         notes += notes_on_forfeits(row, games[row.agent])
-    notes += notes_on_deals(played, chosen, variant, top, ceiling)
+    notes += notes_on_deals(definition, deal_set, variant, solver_ceiling, ceiling)
     return Report(
-        game=played.name,
-        deals=chosen.in_words,
+        game=definition.name,
+        deals=deal_set.in_words,
         aces=variant.get("aces", "wild"),
         seed=seed,
         results=rows,
-        ceiling=top,
+        ceiling=solver_ceiling,
         notes=notes,
-        items=chosen.items,
+        items=deal_set.items,
         verdicts=verdicts,
         games=games,
         rules=dict(variant),
@@ -201,7 +209,7 @@ def compare(
 
 
 def compare_entries(
-    entries: dict[str, Entry], game: str, deals: int | Iterable[Any] | None, **options: Any
+    entries: dict[str, ComparedEntry], game: str, deals: int | Iterable[Any] | None, **options: Any
 ) -> Comparison:
     """`compare`, for entries that have been read."""
     # One evaluation plays every seed and every fixed agent, so all results are paired by deal.

@@ -9,7 +9,7 @@ import numpy as np
 from solitaire_agents.chat.agent import ChatAgent
 from solitaire_agents.evaluation.agents import count_trained_on, is_agent_name, training_of
 from solitaire_agents.evaluation.deals import Deals, count_shared, deal_indices, has_solver
-from solitaire_agents.evaluation.entries import Entry
+from solitaire_agents.evaluation.entries import ComparedEntry
 from solitaire_agents.evaluation.table import Ceiling, Row
 from solitaire_agents.loading.models import Model
 from solitaire_agents.loading.onnx import is_onnx
@@ -122,7 +122,7 @@ def notes_on_seeds(results: list[Row]) -> Iterator[str]:
         )
 
 
-def notes_on_entry(name: str, entry: Entry, game: str) -> Iterator[str]:
+def notes_on_entry(name: str, entry: ComparedEntry, game: str) -> Iterator[str]:
     if not entry.fixed and isinstance(entry.given, str | Path):
         yield from _notes_on_folder(entry, game)
     for run in entry.runs:
@@ -133,7 +133,7 @@ def notes_on_entry(name: str, entry: Entry, game: str) -> Iterator[str]:
         yield f"The seeds of {name} ran from {min(lengths):,} to {max(lengths):,} steps."
 
 
-def _notes_on_folder(entry: Entry, game: str) -> Iterator[str]:
+def _notes_on_folder(entry: ComparedEntry, game: str) -> Iterator[str]:
     if is_agent_name(entry.given, game):
         yield f"{entry.given} is read as the folder of that name, and not as the shipped agent."
     scored = {seed.label for seed in entry.seeds}

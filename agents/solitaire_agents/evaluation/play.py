@@ -43,7 +43,11 @@ def play_deals(
     workers: Workers | None = None,
     progress: Progress = lambda games: None,
 ) -> PlayResult:
-    """Play one game on each item. `progress` is called with the number that have just ended."""
+    """Play one game on each item. `progress` is called with the number that have just ended.
+
+    Returns:
+        `[len(items)]` records of `counted_fields`, `forfeited` and `history`; and the CPU time.
+    """
     keywords = {**keywords, "obs": agent.obs}
     if isinstance(agent, ChatAgent) and plays_at_its_own_pace(agent):
         return _play_chats(agent, items, keywords, progress)

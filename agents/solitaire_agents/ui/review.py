@@ -8,6 +8,7 @@ import numpy as np
 
 from solitaire_agents.evaluation.hindsight import Hindsight, hindsight_of
 from solitaire_agents.evaluation.report import Columns, Tables, labelled
+from solitaire_agents.evaluation.statistics import rounded
 from solitaire_agents.judging.labels import SOLVER, is_solver, label, load_judge, seed_from
 from solitaire_agents.judging.luck import LuckMeter
 from solitaire_agents.loading.catalogue import agent_names
@@ -158,7 +159,7 @@ class Review(Tables):
             "greatest swings": [f"{row['move']}. {row['played_text']}" for row in swings],
             "showed": [self.shown_by(row["move"]) or "-" for row in swings],
             "chance": [f"{row['chance']:.1%}" for row in swings],
-            "points of swing": [f"{100 * row['swing']:+.1f}" for row in swings],
+            "points of swing": [rounded(100 * row["swing"], 1, "+") for row in swings],
         }
         return [table for table, rows in ((worst, mistakes), (greatest, swings)) if rows]
 
@@ -181,7 +182,7 @@ class Review(Tables):
         swings = round(end - opening + losses, 1)  # so that the rounded figures add up too
         words = f"The opening's chance of {opening:.1f}%,"
         if swings:
-            words += f" plus swings of {swings:+.1f} points,"
+            words += f" plus swings of {rounded(swings, 1, '+')} points,"
         words += f" less losses of {losses:.1f} points,"
         words += f" is the {'chance now' if self.state.legal else 'result'}: {end:g}%."
         if small := round(100 * sum(row["loss"] for row in rows if row["loss"] < _LEAST), 1):

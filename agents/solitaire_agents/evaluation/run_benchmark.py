@@ -6,7 +6,12 @@ from typing import Any
 
 from solitaire_agents.evaluation.agents import count_trained_on
 from solitaire_agents.evaluation.benchmark import Benchmark, Score, Task, tasks
-from solitaire_agents.evaluation.entries import Entry, check_seed_list, name_entries, read_entry
+from solitaire_agents.evaluation.entries import (
+    ComparedEntry,
+    check_seed_list,
+    name_entries,
+    read_entry,
+)
 from solitaire_agents.evaluation.evaluate import compare_entries
 from solitaire_agents.loading.adapters import (
     as_agent,
@@ -21,7 +26,7 @@ from solitaire_env import __version__, load_game, load_suite
 from solitaire_env.authoring import Array, Game
 from solitaire_env.utils.errors import check_choice, check_integer
 
-MAX_DEALS = 10_000  # all that a suite has
+SUITE_SIZE = 10_000
 
 _PROTOCOL_OBS = "tokens"
 
@@ -64,7 +69,7 @@ def benchmark(
         >>> result.scores("mine").shape
         (1, 2)
     """
-    deals = check_integer("deals", deals, 1, MAX_DEALS)
+    deals = check_integer("deals", deals, 1, SUITE_SIZE)
     seed = check_seed(seed)
     chosen = _chosen_tasks(games)
     if obs is not None:
@@ -99,7 +104,7 @@ def _chosen_tasks(games: Iterable[str] | None) -> dict[str, Task]:
 
 def _in_each_game(
     name: str, given: Any, deals: dict[str, Array], obs: str | None
-) -> dict[str, Entry]:
+) -> dict[str, ComparedEntry]:
     """An entry's seeds in each game of `deals`, all checked before anything is played."""
     if is_seed_list(given):
         check_seed_list(name, given)
@@ -130,7 +135,7 @@ def _for_game(given: Any, game: str) -> Any:
     return imported_agent(given, game) if names_an_import(given) else made_for(given, game)
 
 
-def _with_agents(entry: Entry, game: str, obs: str | None) -> Entry:
+def _with_agents(entry: ComparedEntry, game: str, obs: str | None) -> ComparedEntry:
     """The entry with an `Agent` for each seed."""
     for run in entry.runs:
         if run.game != game:
