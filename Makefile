@@ -60,6 +60,7 @@ test-minimums:
 
 benchmark: .venv-peers/ready
 	.venv-peers/bin/python benchmarks/speed.py
+	.venv-peers/bin/python benchmarks/one_game.py
 
 # .venv grows by one extra at a time, so that each target installs only what it needs.
 .venv/has-%: pyproject.toml constraints.txt
@@ -80,5 +81,5 @@ benchmark: .venv-peers/ready
 
 .venv-peers/ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv-peers
-	.venv-peers/bin/python $(INSTALL) -q -c constraints.txt -e '.[peers]'
+	.venv-peers/bin/python $(INSTALL) -q -c constraints.txt -e '.[peers,render]'
 	touch $@

@@ -116,17 +116,6 @@ def has(members: int, member: int) -> int:
 
 
 @compiled
-def lowest_or_63(members: int) -> int:
-    """`lowest`, with 63 for an empty set, so that it is always an index of 64 entries.
-
-    With it a loop can take several members a round. That is quicker where their number varies, as
-    the processor then guesses the loop's end right.
-    """
-    member: int = lowest(members | (-1 << 63))
-    return member
-
-
-@compiled
 def find_byte(word: int, value: int) -> int:
     """The first of a word's eight bytes that holds a value, or 8. All must be below 64."""
     equal = (64 * _ONES - (word ^ (value * _ONES))) & (64 * _ONES)  # only 64 - 0 keeps bit 6

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solitaire_env.kernels import Record, compiled
-from solitaire_env.kernels.bits import has, lowest_or_63
+from solitaire_env.kernels.bits import has
 from solitaire_env.piles.compiled import (
     NO_MOVE,
     Engine,
@@ -20,7 +20,7 @@ from solitaire_env.piles.compiled import (
     turn_exposed,
 )
 from solitaire_env.piles.design import Design
-from solitaire_env.piles.packed import SLOTS, move_unchecked, pile_of, relink
+from solitaire_env.piles.packed import SLOTS, lowest_or_63, move_unchecked, pile_of, relink
 
 # A move is three bytes: its action, so that the lowest sorts first; whichever of its two piles
 # `play` needs to be told; and its card.

@@ -12,7 +12,7 @@ import numpy as np
 
 from solitaire_env.core.cards import NO_CARD
 from solitaire_env.kernels import Record, compiled
-from solitaire_env.kernels.bits import count, has
+from solitaire_env.kernels.bits import count, has, lowest
 from solitaire_env.kernels.hints import in_memory
 from solitaire_env.piles import plain
 from solitaire_env.piles.design import FACE_DOWN, MAX_KEYWORDS, NO_PILE, STOCK, Function
@@ -54,6 +54,17 @@ POSITION = np.dtype(
     ],
     align=True,
 )
+
+
+@compiled
+def lowest_or_63(members: int) -> int:
+    """`lowest`, with 63 for an empty set, so that it is always an index of the table's arrays.
+
+    With it a loop can take several members a round. That is quicker where their number varies, as
+    the processor then guesses the loop's end right.
+    """
+    member: int = lowest(members | (-1 << 63))
+    return member
 
 
 @compiled

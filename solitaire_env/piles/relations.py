@@ -16,9 +16,9 @@ import numpy as np
 
 from solitaire_env.core.cards import ALL_CARDS, NO_CARD
 from solitaire_env.kernels import Array, Record, compiled
-from solitaire_env.kernels.bits import count, has, indices_of, lowest, lowest_or_63, members_of
+from solitaire_env.kernels.bits import count, has, indices_of, lowest, members_of
 from solitaire_env.piles.design import FACE_DOWN, STOCK, Design, Move, set_of
-from solitaire_env.piles.packed import SLOTS, face_down, height, pile_of, top, under
+from solitaire_env.piles.packed import SLOTS, face_down, height, lowest_or_63, pile_of, top, under
 
 _CARDS = range(52)
 _MOST_PARENTS = 12  # a move on which more fit says too little about the card
