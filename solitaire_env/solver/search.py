@@ -68,6 +68,12 @@ def unproved_hints(game: Game) -> Any:
     return getattr(game.pruning, "unproved", None)
 
 
+@compiled
+def never_hopeless(position: Record, wanted: int) -> bool:
+    """A `Pruning.hopeless` that prunes nothing."""
+    return False
+
+
 def new_workspace(game: Game, budget: int) -> Workspace:
     """Memory for one thread's searches, of up to `budget` positions each."""
     counters = [(name, np.int64) for name in ("untried", "searched", "action")]

@@ -22,8 +22,10 @@ from solitaire_env.solver.search import (
     VERDICTS,
     Workspace,
     hints_were_wrong,
+    never_hopeless,
     new_workspace,
     search_for,
+    unproved_hints,
 )
 from solitaire_env.states.starts import check_items, laid_out, states_among
 from solitaire_env.states.state import State, check_state
@@ -270,7 +272,8 @@ def winning_line(state: State, budget: int) -> tuple[str, list[int]]:
 @cache
 def _with_own_solver(game: Game) -> Game:
     """A game that is `solved_as` another, with a search of its own moves in order."""
-    hopeless = solver_for(game).part("pruning.hopeless", "a verdict")
+    other = solver_for(game)
+    hopeless = never_hopeless if unproved_hints(other) else other.part("pruning.hopeless", "a hint")
     byte = np.dtype(np.uint8)
     record = game.position
 

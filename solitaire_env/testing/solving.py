@@ -8,8 +8,7 @@ import numpy as np
 
 from solitaire_env.core.deals import new_stream
 from solitaire_env.core.game import Game
-from solitaire_env.kernels import Record, compiled
-from solitaire_env.solver.search import VERDICTS
+from solitaire_env.solver.search import VERDICTS, never_hopeless
 from solitaire_env.solver.solving import solve, solve_positions
 from solitaire_env.testing.nodes import (
     Node,
@@ -89,12 +88,7 @@ def _check_pruning(winnable: list[Node], rng: np.random.Generator) -> None:
 @cache
 def _without_pruning(game: Game) -> Game:
     key, pick = (game.part(f"pruning.{name}", "solving") for name in ("key", "pick"))
-    return replace(game, pruning=SimpleNamespace(key=key, pick=pick, hopeless=_never_hopeless))
-
-
-@compiled
-def _never_hopeless(position: Record, wanted: int) -> bool:
-    return False
+    return replace(game, pruning=SimpleNamespace(key=key, pick=pick, hopeless=never_hopeless))
 
 
 def _check_shortcuts(node: Node, rng: np.random.Generator) -> None:

@@ -1,6 +1,7 @@
 """The hints of a game of piles cost no win, unless their author says that they are proved."""
 
 import sys
+from dataclasses import replace
 from functools import cache
 from types import ModuleType
 
@@ -14,6 +15,7 @@ from solitaire_env import Simulator, State, load_game, register, solve, solve_ma
 from solitaire_env.authoring import ContractError, check_game
 from solitaire_env.core import registry
 from solitaire_env.piles import STOCK, PileGame, cards_in, height, rank
+from solitaire_env.solver import solving
 
 DEALS = range(200)
 
@@ -161,3 +163,12 @@ def test_an_ace_cannot_always_go_up_in_vegas():
     for deal in (358, 410):
         with pytest.raises(ValueError, match=f"`safe=<lambda>`.*foundation.*deal {deal} can be"):
             solve(game, deal=deal)
+
+
+def test_a_game_that_borrows_a_solver_does_not_trust_its_unproved_hints():
+    borrower = replace(small_golf("none"), pruning=None, solved_as=named("hopeless"))
+    states = [State.new(named("none"), deal=deal) for deal in range(20)]
+    own = solving._with_own_solver(borrower)
+    found = [solving._solution(own, state, 100_000, best=False).verdict for state in states]
+    assert found == solve_many(named("none"), range(20))
+    assert "winnable" in found
