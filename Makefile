@@ -68,13 +68,14 @@ benchmark: .venv-peers/ready
 	.venv/bin/python $(INSTALL) -c constraints.txt -e '.[$*]'
 	touch $@
 
-# RLlib pins an older gymnasium, and rliable needs an older pandas, so these get an environment of their own.
+# RLlib and rliable need older libraries, so these get an environment of their own. moviepy 2 would
+# need an older Pillow.
 .venv-ecosystem/ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv-ecosystem
 	grep -v '^gymnasium' constraints.txt > .venv-ecosystem/constraints.txt
 	.venv-ecosystem/bin/python $(INSTALL) -q -c .venv-ecosystem/constraints.txt \
 		-e '.[train,render,test,chat,onnx,minari,rllib,torchrl]' \
-		build moviepy onnxscript rl_zoo3 rliable 'pandas<3' tianshou trl 'transformers[serving]'
+		build 'moviepy<2' onnxscript rl_zoo3 rliable 'pandas<3' 'tianshou>=2' trl 'transformers[serving]'
 	.venv-ecosystem/bin/hf download HuggingFaceTB/SmolLM2-135M-Instruct \
 		--include '*.json' --include '*.safetensors' --local-dir .venv-ecosystem/model
 	touch $@
