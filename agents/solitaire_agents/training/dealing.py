@@ -17,7 +17,7 @@ def training_deals(plan: Plan, seed: int) -> Iterator[int]:
     rng = np.random.default_rng(seed)
     while True:
         deals = rng.integers(FIRST_TRAINING_DEAL, 2**64, _AT_ONCE, np.uint64)
-        if plan.keywords["winnable_only"]:
+        if plan.settings["winnable_only"]:
             verdicts = solve_many(
                 plan.game, deals, budget=DEALER_BUDGET, threads=threads, **plan.variant
             )
