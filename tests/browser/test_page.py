@@ -106,10 +106,11 @@ def test_the_keyboard_alone(player):
     assert player.moves() == ["Q♣ to slot 5"]
     with player.change():
         page.keyboard.press("u")
+    held = player.status.text_content()  # first, since the last move may arrive at any moment
     while page.locator("#result").is_hidden():
-        held = page.get_by_role("status").text_content()
         page.keyboard.press("Enter")
-        expect(page.get_by_role("status")).not_to_have_text(held)
+        expect(player.status).not_to_have_text(held)
+        held = player.status.text_content()
     moves = player.moves()
     page.keyboard.press("Enter")  # one too many
     player.settle()
