@@ -56,6 +56,7 @@ def test_one_seed_gives_one_result(game):
     assert json.loads(json.dumps(first.to_dict()))["results"][1]["agent"] == "random"
 
 
+@pytest.mark.slow
 def test_jobs_give_the_result_of_one_process_though_a_worker_dies(tmp_path):
     agents = [DiesOnce(tmp_path / "died"), "ppo"]
     deals = range(9_400, 10_500)

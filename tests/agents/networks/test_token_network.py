@@ -80,6 +80,7 @@ def test_the_gradient_of_messages_is_autograds():
     torch.testing.assert_close(*(torch.autograd.grad(y, sent, weights) for y in (ours, plain)))
 
 
+@pytest.mark.slow
 def test_it_can_be_compiled():
     network, tokens = TokenScorer(), torch.from_numpy(mixed())
     compiled = torch.compile(network, backend="eager")

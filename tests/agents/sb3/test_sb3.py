@@ -165,6 +165,7 @@ class Logits(torch.nn.Module):
 
 
 @pytest.mark.parametrize(("obs", "whole"), [("features", False), ("moves", True)])
+@pytest.mark.slow
 def test_the_policy_exports_to_onnx_for_any_batch_size(obs, whole):
     onnxruntime = pytest.importorskip("onnxruntime")
     pytest.importorskip("onnxscript")
