@@ -7,6 +7,7 @@ from collections import OrderedDict
 from collections.abc import Iterable
 from typing import Any
 
+from solitaire_agents.evaluation.agents import is_agent_name
 from solitaire_agents.loading.catalogue import agent_names, make_agent
 from solitaire_agents.players.agent import Agent
 from solitaire_agents.players.value import SearchAgent
@@ -66,7 +67,7 @@ class Lobby:
         agent = self._agent
         if state.game != agent.game.name:
             return make_agent("best", state.game, **state.variant)
-        is_named = agent.name.partition("@")[0] in [*agent_names(state.game), "best"]
+        is_named = is_agent_name(agent.name, state.game)
         if is_named and state.variant != agent.variant:
             return make_agent(agent.name, state.game, **state.variant)
         return agent
