@@ -104,17 +104,19 @@ _HIGH = np.array(view.TOKENS.high, np.uint8)
 class Graph(NamedTuple):
     """`B` positions with `N` nodes, cards before slots, and `M` legal moves. Arrays, or tensors.
 
-    Where a node is named, the first is 1, and 0 is no node.
+    `E` edges are listed by the node and the kind of edge along which their messages arrive.
     """
 
     cards: Any  # [card, CARD.size]
     slots: Any  # [slot, SLOT.size]
-    links: Any  # [N, LINKS, 2]: up to two neighbours along each kind of edge
+    offsets: Any  # [N * LINKS + 1]: where the edges of each node and kind start
+    senders: Any  # [E]: the node at an edge's other end
+    reverses: Any  # [E]: the sender times LINKS, plus the kind of the edge that leads back
     groups: Any  # [N]: 14 times its position, plus its rank, or 13 for a slot
     ranks: Any  # [B, 13, PLACES]: how many cards of each rank are in each place
     table: Any  # [B, TABLE.size]
     moves: Any  # [M, MOVE.size]
-    ends: Any  # [M, 5]: its position and action, and the nodes of its card, target and support
+    ends: Any  # [M, 5]: its position and action; its card, target and support as node + 1, or 0
     changed: Any  # [K, SLOT.size]: the slots that lie on a move's target, once its card is there
     changed_by: Any  # [K]: that move
 
@@ -131,10 +133,13 @@ def graph_of(observations: Array, with_moves: bool = False) -> Graph:
     cards, slots, moves, changed = _survey_each(tokens, surveys)
     if not with_moves:
         moves = changed = 0
+    links = np.zeros((cards + slots, LINKS, 2), np.int32)  # up to two neighbours, as node + 1
     graph = Graph(
         np.empty((cards, CARD.size), np.float32),
         np.zeros((slots, SLOT.size), np.float32),
-        np.zeros((cards + slots, LINKS, 2), np.int32),
+        np.zeros(len(links) * LINKS + 1, np.int32),
+        np.empty(links.size, np.int32),
+        np.empty(links.size, np.int32),
         np.empty(cards + slots, np.int64),
         np.empty((len(tokens), 13, PLACES), np.float32),
         np.zeros((len(tokens), TABLE.size), np.float32),
@@ -143,8 +148,9 @@ def graph_of(observations: Array, with_moves: bool = False) -> Graph:
         np.zeros((changed, SLOT.size), np.float32),
         np.empty(changed, np.int64),
     )
-    _describe_each(tokens, surveys, graph)
-    return graph
+    _describe_each(tokens, surveys, links, graph)
+    edges = graph.offsets[-1]
+    return graph._replace(senders=graph.senders[:edges], reverses=graph.reverses[:edges])
 
 
 @kernel
@@ -218,7 +224,7 @@ def _survey(tokens: Array, survey: Record) -> None:
 
 
 @kernel
-def _describe_each(all_tokens: Array, surveys: Array, graph: Graph) -> None:
+def _describe_each(all_tokens: Array, surveys: Array, links: Array, graph: Graph) -> None:
     cards = slots = moves = changed = 0
     for game in range(len(all_tokens)):
         tokens = all_tokens[game]
@@ -238,7 +244,7 @@ def _describe_each(all_tokens: Array, surveys: Array, graph: Graph) -> None:
                 graph.groups[len(graph.cards) + slots] = 14 * game + 13
                 slots += 1
                 survey.pile_node[pile] = len(graph.cards) + slots
-        _link_nodes(tokens, survey, graph.links)
+        _link_nodes(tokens, survey, links)
         for action in range(MAX_ACTIONS if len(graph.moves) else 0):
             if tokens[view.LEGAL + action]:
                 graph.ends[moves, 0] = game
@@ -248,6 +254,7 @@ def _describe_each(all_tokens: Array, surveys: Array, graph: Graph) -> None:
                 graph.changed_by[changed : changed + count].fill(moves)
                 changed += count
                 moves += 1
+    _list_edges(links, graph)
 
 
 @compiled
@@ -429,3 +436,17 @@ def _link(links: Array, kind: int, start: int, end: int) -> None:
         if not ahead[1] and not back[1]:
             ahead[1 if ahead[0] else 0] = end
             back[1 if back[0] else 0] = start
+
+
+@compiled
+def _list_edges(links: Array, graph: Graph) -> None:
+    """Leave out the gaps of `links`. Each is written and then overwritten, to save a branch."""
+    count = np.uint64(0)
+    for node in range(len(links)):
+        for kind in range(LINKS):
+            for side in range(2):
+                sender = links[node, kind, side] - 1
+                graph.senders[count] = sender
+                graph.reverses[count] = sender * LINKS + (kind ^ 1)
+                count += np.uint64(sender >= 0)
+            graph.offsets[node * LINKS + kind + 1] = count

@@ -69,8 +69,8 @@ class TokenNetwork(nn.Module):
         """The nodes `[N, width]`, and the context of each position `[B, 2 * width]`."""
         nodes = torch.cat([self.card(graph.cards), self.slot(graph.slots)]).relu_()
         for own, received in zip(self.own, self.received, strict=True):
-            messages = _Messages.apply(nodes[:, : self.message_width], graph.links)  # type: ignore[no-untyped-call]
-            nodes = nodes + torch.relu_(own(nodes) + received(messages))
+            messages = _Messages.apply(nodes[:, : self.message_width], graph)  # type: ignore[no-untyped-call]
+            nodes = nodes + own(nodes).addmm_(messages, received.weight.T).relu_()
         games = len(graph.table)
         sums = nodes.new_zeros(games * 14, self.width).index_add_(0, graph.groups, nodes)
         of_ranks, of_slots = torch.split((sums / 2).view(games, 14, self.width), [13, 1], dim=1)
@@ -170,15 +170,17 @@ class _Messages(torch.autograd.Function):
     """
 
     @staticmethod
-    def forward(context: Any, sent: Tensor, links: Tensor) -> Tensor:
-        context.links = links
-        sums = embedding_bag(links.view(-1, 2), pad(sent, (0, 0, 1, 0)), mode="sum")
+    def forward(context: Any, sent: Tensor, graph: Graph) -> Tensor:
+        context.graph = graph
+        sums = _sums(sent, graph.senders, graph.offsets)
         return sums.view(len(sent), LINKS * sent.shape[1])
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        links = context.links
-        reverse = torch.arange(LINKS, dtype=links.dtype, device=links.device) ^ 1
-        rows = (links * LINKS + reverse[:, None]).flatten(1)
-        padded = pad(gradient, (0, 0, 1, 0)).view(-1, gradient.shape[1] // LINKS)
-        return embedding_bag(rows, padded, mode="sum"), None
+        by_kind = gradient.reshape(-1, gradient.shape[1] // LINKS)
+        return _sums(by_kind, context.graph.reverses, context.graph.offsets[::LINKS]), None
+
+
+def _sums(rows: Tensor, indices: Tensor, offsets: Tensor) -> Tensor:
+    """For each span of `indices` between two offsets, the sum of those rows."""
+    return embedding_bag(indices, rows.detach(), offsets, mode="sum", include_last_offset=True)

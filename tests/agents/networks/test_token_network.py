@@ -9,7 +9,7 @@ import torch
 
 from helpers import assert_same
 from solitaire_agents.networks import TokenNetwork, TokenScorer, token_network
-from solitaire_agents.networks.token_graph import CARD, PLACES, graph_of
+from solitaire_agents.networks.token_graph import CARD, LINKS, PLACES, Graph, graph_of
 from solitaire_env import Simulator, load_game
 
 TOKENS = load_game("golf").encodings["tokens"]
@@ -71,10 +71,12 @@ def test_the_gradient_of_messages_is_autograds():
     space = TOKENS.space()
     space.seed(0)
     tokens = np.concatenate([mixed()[::9], [space.sample() for _ in range(200)]])
-    links = torch.from_numpy(graph_of(tokens, with_moves=True).links)
-    sent = torch.randn(len(links), 3, requires_grad=True)
-    plain = torch.cat([torch.zeros(1, 3), sent])[links].sum(dim=2).flatten(1)
-    ours = token_network._Messages.apply(sent, links)
+    graph = Graph(*map(torch.from_numpy, graph_of(tokens, with_moves=True)))
+    sent = torch.randn(len(graph.groups), 3, requires_grad=True)
+    arrivals = torch.repeat_interleave(graph.offsets.diff())
+    sums = torch.zeros(len(sent) * LINKS, 3).index_add(0, arrivals, sent[graph.senders])
+    plain = sums.view(len(sent), -1)
+    ours = token_network._Messages.apply(sent, graph)
     weights = torch.randn_like(plain)
     torch.testing.assert_close(ours, plain)
     torch.testing.assert_close(*(torch.autograd.grad(y, sent, weights) for y in (ours, plain)))
