@@ -16,7 +16,7 @@ import numpy as np
 import pytest
 
 import fingerprints
-from helpers import ROOT, needs_torch
+from helpers import ROOT, needs_numpy_2, needs_torch
 from solitaire_agents import evaluate, make_agent
 from solitaire_agents.games import AlwaysPlay, entry_of
 from solitaire_env import IllegalMoveError, Simulator, State, deck_of, load_game, saving, solve
@@ -32,7 +32,6 @@ RUNS |= {"0.4/a2c-tokens": "klondike", "0.4/a2c-visible": "golf"}
 WEIGHTS = RUNS | {"0.4/saved": "golf"}  # by `save_agent`, so it cannot resume
 QUICK_RUNS = ("ppo", "0.2/a2c", "0.2/value")
 
-needs_numpy_2 = pytest.mark.skipif(np.__version__ < "2", reason="numpy 2 wrote these pickles")
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="a pickled run holds a PosixPath")
 
 

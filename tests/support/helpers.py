@@ -31,6 +31,7 @@ pyramids_and_scorpion = pytest.mark.parametrize("game", GAMES)
 every_encoding = pytest.mark.parametrize("obs", ENCODINGS)
 both_games = pytest.mark.parametrize("game", GAMES[:2])
 needs_torch = pytest.mark.skipif(not find_spec("sb3_contrib"), reason="needs the train extra")
+needs_numpy_2 = pytest.mark.skipif(np.__version__ < "2", reason="numpy 2 wrote these pickles")
 
 
 def make(game, **keywords):

@@ -5,10 +5,10 @@ import numpy as np
 from solitaire_agents.evaluation.play import play_deals
 from solitaire_agents.players.agent import Agent
 from solitaire_agents.runs.plan import Plan
-from solitaire_env import FIRST_TRAINING_DEAL, solve_many
+from solitaire_agents.training.dealing import dealable
+from solitaire_env import FIRST_TRAINING_DEAL
 from solitaire_env.authoring import Array
 from solitaire_env.core.deals import decks_of
-from solitaire_env.solver.dealing import DEALER_BUDGET
 from solitaire_env.states.starts import check_items, deals_and_decks
 
 
@@ -26,10 +26,7 @@ class Validation:
             deals = np.arange(first, first + size, dtype=np.uint64)
             if trained_on:
                 deals = deals[[tuple(deck) not in trained_on for deck in decks_of(deals).tolist()]]
-            if self.winnable_only:
-                verdicts = solve_many(plan.game, deals, budget=DEALER_BUDGET, **plan.variant)
-                deals = deals[[verdict == "winnable" for verdict in verdicts]]
-            found.append(deals)
+            found.append(dealable(plan, deals))
         self.deals = np.concatenate(found)[:size]
 
     def of(self, agent: Agent) -> dict[str, float]:

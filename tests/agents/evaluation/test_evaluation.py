@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from helpers import ROOT, DiesOnce, every_game
+from helpers import ROOT, DiesOnce, every_game, needs_numpy_2
 from solitaire_agents import evaluate, make_agent, to_csv, to_html
 from solitaire_agents.evaluation.deals import verdicts_of
 from solitaire_agents.evaluation.hindsight import blunders
@@ -178,7 +178,7 @@ def test_assumed_rules_are_named():
     assert evaluate(first_legal, "golf", 5).notes == []
 
 
-@pytest.mark.skipif(np.__version__ < "2", reason="numpy 2 wrote these pickles")
+@needs_numpy_2
 @pytest.mark.parametrize("name", ["report", "comparison"])
 def test_results_that_an_earlier_release_pickled_show_in_every_form(name):
     folder = ROOT / "tests/released/0.2"

@@ -16,7 +16,7 @@ from sb3_contrib.common.maskable.utils import get_action_masks
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecNormalize
 
-from helpers import ROOT, assert_same, every_encoding, every_game, make
+from helpers import ROOT, assert_same, every_encoding, every_game, make, needs_numpy_2
 from solitaire_agents import evaluate, save_agent
 from solitaire_agents.games.defaults import SLOTS
 from solitaire_agents.sb3 import ActionScoringPolicy, make_vec_env
@@ -141,6 +141,7 @@ def test_a_policy_on_tokens_opens_from_its_zip(tmp_path):
     opened.learn(64)
 
 
+@needs_numpy_2
 def test_a_zip_of_the_older_network_on_tokens_trains_on_and_is_stored(tmp_path):
     model = MaskablePPO.load(ROOT / "tests/released/0.4/model.zip")
     made_for = model.observation_space.solitaire
