@@ -53,6 +53,11 @@ def test_the_readmes_links_lead_somewhere():
                 assert anchor in [each.lower().replace(" ", "-") for each in headings], (page, path)
 
 
+def test_the_citation_and_the_changelog_name_this_version():
+    assert f"\nversion: {solitaire_env.__version__}\n" in (ROOT / "CITATION.cff").read_text("utf-8")
+    assert f"\n## {solitaire_env.__version__}\n" in (ROOT / "CHANGELOG.md").read_text("utf-8")
+
+
 def missing(paths, pattern):
     """What matches the pattern in these files, and is not a path in the repository."""
     named = {

@@ -124,6 +124,7 @@ def test_a_planner_gives_no_move_a_chance_of_zero_that_can_win():
         sim.step(value.act(*observed))
 
 
+@pytest.mark.slow
 def test_black_holes_best_is_the_solver_and_sees_nothing_hidden():
     best = make_agent("best", "black-hole")
     report = evaluate(best, "black-hole", 12)
@@ -134,6 +135,7 @@ def test_black_holes_best_is_the_solver_and_sees_nothing_hidden():
     assert np.array_equal(best.assess(*seen(state)), label([state], "solver"), equal_nan=True)
 
 
+@pytest.mark.slow
 def test_the_network_rates_what_black_holes_solver_leaves_undecided():
     hurried, state = make_agent("planner", "black-hole"), State.new("black-hole", deal=0)
     hurried.effort = 1

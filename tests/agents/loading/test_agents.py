@@ -29,7 +29,7 @@ def slow(*values):
         ("play-or-discard", {}, "ppo", 2000, 0.45),
         slow("play-or-discard", {}, "value", 2000, 0.56),
         ("klondike", {}, "ppo", 1000, 0.30),
-        ("klondike", {}, "value", 600, 0.42),
+        slow("klondike", {}, "value", 600, 0.42),
         ("klondike", {"draw": 1}, "ppo", 1000, 0.63),
         slow("klondike", {"draw": 1}, "value", 3000, 0.69),
         ("golf", {}, "ppo", 1000, 0.05),

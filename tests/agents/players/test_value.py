@@ -206,13 +206,14 @@ def test_solving_guesses_is_exact_once_all_cards_are_up_where_the_value_errs():
     assert mended >= 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "planner", "deals"),
     [
         ("golf", "planner@0.1", 600),
-        pytest.param("play-or-discard", "planner@0.25", 2000, marks=pytest.mark.slow),
-        pytest.param("pyramid", "planner@0.25", 1500, marks=pytest.mark.slow),
-        pytest.param("klondike", "planner", 1200, marks=pytest.mark.slow),
+        ("play-or-discard", "planner@0.25", 2000),
+        ("pyramid", "planner@0.25", 1500),
+        ("klondike", "planner", 1200),
     ],
 )
 def test_a_planner_beats_its_value(game, planner, deals):

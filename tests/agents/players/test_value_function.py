@@ -84,6 +84,7 @@ def test_the_function_gets_few_large_batches_of_running_games(monkeypatch):
     assert_same(about_to_turn, ~fields["actions"].any(axis=(1, 2)))
 
 
+@pytest.mark.slow
 def test_it_judges_and_measures_luck_as_value_does():
     agent, twin = twins("golf")
     states = [random_game("golf", deal, moves=deal) for deal in range(10)]

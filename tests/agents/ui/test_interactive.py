@@ -70,6 +70,7 @@ def test_hindsight_names_the_move_that_lost():
     assert "could not be won" in hindsight.hindsight_of(hopeless).summary
 
 
+@pytest.mark.slow
 def test_hindsight_never_recommends_the_move_that_was_played():
     summary, kept = hindsight.hindsight_of(first_moves("pyramid", 106, 999))
     assert "Move 19, 3D to slot 4, threw it away; discard 3D would have won." in summary

@@ -85,6 +85,7 @@ def vegas(request, vegas_planner):
     return review(saving.load(ROOT / f"tests/cases/reviews/{request.param}.txt"), vegas_planner)
 
 
+@pytest.mark.slow
 def test_a_move_that_shows_no_card_has_the_chance_of_the_position_after_it(vegas, vegas_planner):
     """In hints, which know nothing of what is played next."""
     game = InteractiveGame(vegas.state, vegas_planner)
@@ -100,6 +101,7 @@ def test_a_move_that_shows_no_card_has_the_chance_of_the_position_after_it(vegas
 
 
 @pytest.mark.parametrize("judge", ["best", "value"])
+@pytest.mark.slow
 def test_a_move_is_no_mistake_if_the_position_after_it_is_worth_the_better_move(vegas, judge):
     reviewed = vegas if judge == "best" else review(vegas.state, judge)
     for row in reviewed.rows():
@@ -121,7 +123,10 @@ def test_what_a_short_search_finds_only_later_is_credited_to_the_moves_before(en
         assert row["best_chance"] == np.nanmax(chances[row["move"] - 1]) >= row["chance"]
 
 
-@pytest.mark.parametrize(("game", "deal"), [("golf", 14), ("scorpion", 33), ("tripeaks", 0)])
+@pytest.mark.parametrize(
+    ("game", "deal"),
+    [("golf", 14), ("scorpion", 33), pytest.param("tripeaks", 0, marks=pytest.mark.slow)],
+)
 def test_the_default_judge_finds_no_fault_with_the_default_hints(game, deal):
     playing = InteractiveGame(State.new(game, deal=deal), make_agent("best", game))
     while playing.state.legal:
