@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from solitaire_env.states.suites import load_suite
     from solitaire_env.text.decks import deck_text, parse_deck, read_deals
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 __all__ = [
     "FIRST_TRAINING_DEAL",
     "NO_ACTION",
