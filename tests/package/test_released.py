@@ -29,6 +29,7 @@ RUNS |= {"0.2/a2c": "klondike", "0.2/value": "golf"}
 RUNS |= {"0.3/ppo": "tripeaks", "0.3/value": "tripeaks"}
 RUNS |= {"0.4/ppo-tokens": "golf", "0.4/ppo-visible": "pyramid", "0.4/value": "golf"}
 RUNS |= {"0.4/a2c-tokens": "klondike", "0.4/a2c-visible": "golf"}
+RUNS |= {"0.5/value-tokens": "golf", "0.5/a2c-tokens": "pyramid"}
 WEIGHTS = RUNS | {"0.4/saved": "golf"}  # by `save_agent`, so it cannot resume
 QUICK_RUNS = ("ppo", "0.2/a2c", "0.2/value")
 
@@ -83,7 +84,9 @@ def test_pickled_environments_go_on(name):
         assert found[part] == pytest.approx(expected, abs=1e-3), part
 
 
-@pytest.mark.parametrize("run", WEIGHTS)
+@pytest.mark.parametrize(
+    "run", [pytest.param(run, marks=[needs_torch] * run.startswith("0.5/")) for run in WEIGHTS]
+)
 def test_weights_play_the_same_moves(run):
     """A game may part from the record only at a tie, which each processor rounds its own way."""
     agent = make_agent(RELEASED / run, WEIGHTS[run])
