@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from solitaire_env.utils import migrations  # isort: skip (first, since it serves later imports)
 
 from solitaire_env.core.registry import game_names, register, register_installed
-from solitaire_env.games import SHIPPED
+from solitaire_env.games.ids import register_shipped
 from solitaire_env.utils.errors import IllegalMoveError, MissingExtraError
 
 if TYPE_CHECKING:
@@ -106,6 +106,5 @@ def __dir__() -> list[str]:
     return sorted({*__all__, *_SUBMODULES, "__version__"})
 
 
-for _name, _id in SHIPPED.items():
-    register(_name, _id, f"{__name__}.games.{_name.replace('-', '_')}")
+register_shipped()
 register_installed()
